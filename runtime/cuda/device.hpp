@@ -1,0 +1,71 @@
+// One GPU, with its context, stream and loaded code. Use it under the engine's lock.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "engine/backend.hpp"
+
+// The driver's handles, so that this header needs no toolkit.
+struct CUfunc_st;
+struct CUstream_st;
+
+namespace fumo::cuda {
+
+class Context;
+class Memory;
+class Module;
+class Modules;
+
+/// A kernel that is ready to launch.
+struct Function {
+  CUfunc_st* handle = nullptr;
+  std::shared_ptr<const Module> module;  ///< Keeps the code loaded.
+};
+
+/// One-dimensional. More than 2^31 - 1 blocks is a range error.
+struct Grid {
+  std::int64_t blocks;
+  int threads;
+};
+
+/// Work is queued in the order of the calls, from any thread. Failures throw `Error`.
+class Device {
+ public:
+  explicit Device(int ordinal);
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  /// The `extern "C" __global__` function `name` of `source`, which is C++17 and includes no header. Each source is
+  /// compiled once, and kept in the disk cache.
+  Function function(const std::string& source, const char* name);
+  /// Readies several sources for `function`, compiling them in parallel.
+  void compile(std::span<const std::string> sources);
+
+  /// Each parameter must have the size of the kernel's.
+  template <class... Parameters>
+  void launch(const Function& function, Grid grid, const Parameters&... parameters) {
+    const void* addresses[] = {&parameters...};
+    launch_with(function, grid, addresses);
+  }
+  void launch_with(const Function& function, Grid grid, const void** parameter_addresses);
+
+  void fill(void* address, std::uint8_t byte, std::size_t count);
+  void synchronize();
+  /// Makes the context current on this thread, for a library that will use the stream.
+  CUstream_st* stream();
+  DeviceMemory& memory();
+  Context& context() { return *context_; }
+
+ private:
+  std::unique_ptr<Context> context_;
+  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<Modules> modules_;
+};
+
+/// Every routine but MatMul. Scratch memory comes from `Buffer(Place::Device, bytes)`.
+void run_device_routine(Device& device, const Call& call);
+
+}  // namespace fumo::cuda
