@@ -10,16 +10,21 @@ enum class Routine : std::uint8_t {
   /// [batch, m, k] times [batch, k, n] gives [batch, m, n], in one float or complex dtype, with k > 0. In each
   /// input one of the last two strides is 1 and the other at least that axis's extent. Batch strides are >= 0.
   MatMul,
-  /// Each row of [rows, length] ascending, NaN last.
+  /// Each row of [rows, length] ascending: -0.0 before 0.0, and NaN last.
   Sort,
   /// The stable permutation, within its row, that sorts each row of [rows, length]. Int32 or Int64.
+  /// Zeros tie, and so do NaNs.
   ArgSort,
   /// The inclusive scan of [outer, length, inner] along the middle axis by `Op(option)`, in a fixed order.
   Scan,
   /// The positions, as Int32 or Int64, at which a Bit vector equals `option`. The output has just that length.
   Positions,
-  /// How often each value occurs in an integer vector, or the sum of the second input's weights for it.
+  /// How often, as UInt32, each value occurs in an integer vector, or the sum of the second input's float weights
+  /// for it. Every value is a position in the output.
   BinCount,
 };
+
+/// Every back end scans a line of up to this length from first to last, so all give it the same bits.
+inline constexpr std::int64_t kSerialScanLength = 32;
 
 }  // namespace fumo

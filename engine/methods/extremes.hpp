@@ -1,0 +1,17 @@
+// The least and greatest elements of a real array that is not empty. `which` is Min or Max.
+#pragma once
+
+#include "engine/methods/axes.hpp"
+#include "engine/op.hpp"
+
+namespace fumo {
+
+Array extreme(Op which, const Array& array, const Along& along);
+/// The greatest less the least.
+Array peak_to_peak(const Array& array, const Along& along);
+/// The first extreme's place in its row; 0 in a row of NaN.
+Array extreme_place(Op which, const Array& array, const Along& along);
+/// The same element's row-major position in the whole array.
+Array extreme_position(Op which, const Array& array, const Along& along);
+
+}  // namespace fumo

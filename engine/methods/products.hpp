@@ -1,0 +1,17 @@
+// Sums of products. Operands share one dtype.
+#pragma once
+
+#include <span>
+
+#include "engine/methods/axes.hpp"
+
+namespace fumo {
+
+/// The sum of `a * b` along axes of their broadcast shape.
+Array multiply_and_sum(const Array& a, const Array& b, const Along& along);
+/// Sums over `a`'s last axis and `b`'s last but one, or its only one. Lengths of 1 and leading axes broadcast.
+Array dot(const Array& a, const Array& b);
+/// `coefficients[0] + coefficients[1] * x + ...`, or with none a copy of `x`.
+Array polynomial(const Array& x, std::span<const Array> coefficients);
+
+}  // namespace fumo

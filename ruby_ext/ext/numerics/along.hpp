@@ -1,0 +1,23 @@
+// From a Ruby call's `*axes, axis:, keepdims:, nan:` to the engine's methods.
+#pragma once
+
+#include "engine/methods/axes.hpp"
+#include "ruby_ext/ext/axes.hpp"
+#include "ruby_ext/ext/handle.hpp"
+
+namespace fumo::ruby {
+
+inline Along to_along(const Reduction& reduction) { return {reduction.axes, reduction.keep_dims, reduction.nan}; }
+inline Along parse_along(VALUE self, Args args) { return to_along(parse_reduction(self, args)); }
+
+inline Namespace& space_of(VALUE self) { return *handle_of(self).space; }
+
+/// The Ruby method for a reduction that takes these arguments and no others.
+template <Array (*Reduce)(const Array&, const Along&)>
+VALUE reduction(VALUE self, Args args) {
+  const Along along = parse_along(self, args);
+  const Handle& handle = handle_of(self);
+  return wrap_result(*handle.space, Reduce(handle.array, along));
+}
+
+}  // namespace fumo::ruby
