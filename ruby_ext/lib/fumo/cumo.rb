@@ -1,0 +1,12 @@
+# frozen_string_literal: true
+
+require_relative "namespace"
+
+Fumo::Namespace.replace(:Cumo, version: "0.9.0", features: %w[cumo.rb cumo/narray.rb cumo/narray/extra.rb])
+
+# Cumo's names, provided by Fumo.
+module Cumo
+  VERSION = NArray::VERSION
+
+  enable_compatible_mode unless %w[OFF NO 0].include?(ENV.fetch("CUMO_COMPATIBLE_MODE", "OFF"))
+end

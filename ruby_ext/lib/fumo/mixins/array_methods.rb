@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+require_relative "conversion"
+require_relative "editing"
+require_relative "host_reads"
+require_relative "joining"
+require_relative "marshalling"
+require_relative "matrices"
+require_relative "rearranging"
+require_relative "settings"
+require_relative "statistics"
+require_relative "text"
+
+module Fumo
+  # The array methods that are written in Ruby, once for every namespace. They reach their own namespace's classes
+  # through `namespace`. Each makes a fixed number of calls to lazy primitives, so it fuses with what surrounds it.
+  module Mixins
+    autoload :Covariance, File.expand_path("covariance", __dir__)
+    autoload :Printout, File.expand_path("printout", __dir__)
+    autoload :TextParser, File.expand_path("text_parser", __dir__)
+
+    # Everything that NArray includes, and so the mark of an array of any namespace.
+    module ArrayMethods
+      include Conversion
+      include Editing
+      include Joining
+      include Marshalling
+      include Matrices
+      include Rearranging
+      include Statistics
+      include Text
+
+      def self.included(narray)
+        narray.extend(Conversion::ClassMethods, Joining::ClassMethods, Matrices::ClassMethods, Settings)
+      end
+
+      private
+
+      # RObject has its own versions of these four.
+
+      def elements = Native.elements(self)
+      def view? = Native.view?(self)
+      def allocated? = Native.allocated?(self)
+      def zero_unless(mask) = Native.select(mask, self, 0)
+
+      # The Ruby number that a result without dimensions stands for, in any mode.
+      def number_from(result) = result.is_a?(Numeric) && !result.is_a?(Scalar) ? result : result.extract_cpu
+
+      def checked_axis(axis)
+        raise ArgumentError, "axis=#{axis} must be Integer" unless axis.is_a?(Integer)
+        raise ArgumentError, "axis=#{axis} is invalid" if axis < -ndim || axis >= ndim
+
+        axis % ndim
+      end
+
+      # Subscripts that apply `subscript` to one axis and keep the others whole.
+      def along(axis, subscript)
+        subscripts = Array.new(ndim, true)
+        subscripts[axis] = subscript
+        subscripts
+      end
+
+      def shape_with(axis, extent)
+        extents = shape
+        extents[axis] = extent
+        extents
+      end
+    end
+  end
+end

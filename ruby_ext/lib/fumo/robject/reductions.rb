@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+module Fumo
+  module ObjectArray
+    # Reductions and scans. As in Numo, `nan:` has no effect on objects.
+    module Reductions
+      def sum(...) = reduction(...).values { |group| total(group) }
+      def prod(...) = reduction(...).values { |group| group.inject(1) { |product, x| x * product } }
+      def mean(...) = reduction(...).values { |group| average(group) }
+      def var(...) = reduction(...).values { |group| variance(group) }
+      def stddev(...) = reduction(...).values { |group| ::Math.sqrt(variance(group)) }
+      def rms(...) = reduction(...).values { |group| ::Math.sqrt(average(group.map { |x| x.abs * x.abs })) }
+
+      def min(...) = reduction(...).values { |group| group[smallest(group)] }
+      def max(...) = reduction(...).values { |group| group[largest(group)] }
+      def ptp(...) = reduction(...).values { |group| group[largest(group)] - group[smallest(group)] }
+      def minmax(...) = [min(...), max(...)]
+
+      def argmin(...) = reduction(...).ranks { |group| smallest(group) }
+      def argmax(...) = reduction(...).ranks { |group| largest(group) }
+      def min_index(...) = reduction(...).flat_indices { |group| smallest(group) }
+      def max_index(...) = reduction(...).flat_indices { |group| largest(group) }
+
+      def cumsum(...) = delivered(reduction(...).scan { |running, x| running + x }, shape)
+      def cumprod(...) = delivered(reduction(...).scan { |running, x| running * x }, shape)
+
+      def mulsum(other, *axes, **options) = paired(other) { |x, y| x * y }.sum(*axes, **options)
+
+      def dot(other)
+        other = self.class.asarray(other)
+        return mulsum(other, axis: -1) if other.ndim == 1
+        return mulsum(other, axis: -2) if ndim == 0
+
+        self[false, :new].mulsum(ndim == 1 ? other : other[false, :new, true, true], axis: -2)
+      end
+
+      private
+
+      def reduction(*arguments, **options)
+        axes, keepdims = Native.reduction(positions, *arguments, **options)
+        raise self.class::ShapeError, "cannot reduce empty NArray" if empty?
+
+        Groups.new(namespace, elements, shape, axes, keepdims)
+      end
+
+      def total(group)
+        sum = 0
+        group.each { |x| sum = x + sum }
+        sum
+      end
+
+      def average(group) = total(group) / group.size.to_f
+
+      def variance(group)
+        centre = average(group)
+        total(group.map { |x| (x - centre).abs.then { |distance| distance * distance } }) / (group.size - 1.0)
+      end
+
+      def smallest(group) = first_best(group) { |x, best| x < best }
+      def largest(group) = first_best(group) { |x, best| x > best }
+
+      def first_best(group)
+        best = 0
+        1.upto(group.size - 1) { |at| best = at if yield(group[at], group[best]) }
+        best
+      end
+    end
+  end
+end
