@@ -1,0 +1,47 @@
+#include "runtime/cuda/driver.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include "engine/error.hpp"
+
+namespace fumo::cuda {
+namespace {
+
+bool inherited = false;
+
+const Driver* start_driver() {
+  Driver driver;
+  driver.require(driver.cuInit(0), "start the NVIDIA driver");
+  pthread_atfork(nullptr, nullptr, [] { inherited = true; });
+  // Never destroyed, since arrays may be freed at any point of the exit.
+  return new Driver(driver);
+}
+
+}  // namespace
+
+void Driver::report(CUresult result, const char* action) const {
+  const char* name = nullptr;
+  const char* meaning = nullptr;
+  const bool known =
+      cuGetErrorName(result, &name) == CUDA_SUCCESS && cuGetErrorString(result, &meaning) == CUDA_SUCCESS;
+  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::Memory : ErrorKind::Backend,
+       known ? fmt::format("cannot {}: {} ({})", action, meaning, name)
+             : fmt::format("cannot {}: CUDA error {}", action, static_cast<int>(result)));
+}
+
+const Driver& started_driver() {
+  if (inherited) refuse_inherited_driver();
+  static const Driver* const driver = start_driver();
+  return *driver;
+}
+
+bool driver_is_inherited() { return inherited; }
+
+void refuse_inherited_driver() {
+  fail(ErrorKind::Backend,
+       "the GPU cannot be used in a process that was forked after CUDA started; "
+       "fork before the first use of an array, or set FUMO_BACKEND=cpu");
+}
+
+}  // namespace fumo::cuda

@@ -1,0 +1,55 @@
+#include "runtime/cuda/memory.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace fumo::cuda {
+
+void* Memory::allocate(std::size_t bytes) {
+  if (bytes > capacity()) return nullptr;
+  if (void* address = try_to_allocate(bytes)) return address;
+  // What was released in stream order returns to the driver at the next wait.
+  context_.synchronize();
+  return try_to_allocate(bytes);
+}
+
+void* Memory::try_to_allocate(std::size_t bytes) {
+  const auto& driver = context_.enter();
+  bytes = std::max<std::size_t>(bytes, 1);
+  CUdeviceptr address = 0;
+  const auto result = context_.properties().allocates_in_stream
+                          ? driver.cuMemAllocAsync(&address, bytes, context_.stream())
+                          : driver.cuMemAlloc(&address, bytes);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+  driver.require(result, "allocate GPU memory");
+  return std::bit_cast<void*>(address);
+}
+
+// A failure here is one that the next launch or wait reports too.
+void Memory::release(void* address) noexcept {
+  const auto* driver = context_.try_enter();
+  if (driver == nullptr) return;
+  if (context_.properties().allocates_in_stream) {
+    driver->cuMemFreeAsync(device_pointer(address), context_.stream());
+  } else {
+    driver->cuStreamSynchronize(context_.stream());
+    driver->cuMemFree(device_pointer(address));
+  }
+}
+
+void Memory::upload(void* device, const void* host, std::size_t bytes) {
+  staging_.upload(device_pointer(device), static_cast<const char*>(host), bytes);
+}
+
+void Memory::download(void* host, const void* device, std::size_t bytes) {
+  staging_.download(static_cast<char*>(host), device_pointer(device), bytes);
+}
+
+void Memory::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  const auto& driver = context_.enter();
+  driver.require(driver.cuMemcpyDtoDAsync(device_pointer(to), device_pointer(from), bytes, context_.stream()),
+                 "copy on the GPU");
+}
+
+}  // namespace fumo::cuda

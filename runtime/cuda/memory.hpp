@@ -1,0 +1,27 @@
+// Plain device memory, allocated and freed in stream order.
+#pragma once
+
+#include "engine/backend.hpp"
+#include "runtime/cuda/staging.hpp"
+
+namespace fumo::cuda {
+
+class Memory final : public DeviceMemory {
+ public:
+  explicit Memory(const Context& context) : context_(context), staging_(context) {}
+
+  void* allocate(std::size_t bytes) override;
+  void release(void* address) noexcept override;
+  std::size_t capacity() override { return context_.properties().memory_bytes; }
+  void upload(void* device, const void* host, std::size_t bytes) override;
+  void download(void* host, const void* device, std::size_t bytes) override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+
+ private:
+  void* try_to_allocate(std::size_t bytes);
+
+  const Context& context_;
+  Staging staging_;
+};
+
+}  // namespace fumo::cuda
