@@ -7,6 +7,7 @@ require_relative "scalar"
 require_relative "mixins/array_methods"
 require_relative "robject/object_array"
 
+# Fumo runs Numo and Cumo programs as fused kernels.
 module Fumo
   # Builds the class tree of Numo, Cumo or Fumo: the extension's classes, with the methods written in Ruby mixed in.
   module Namespace
