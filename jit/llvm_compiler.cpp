@@ -1,0 +1,145 @@
+#include "jit/llvm_compiler.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <unordered_map>
+
+#include "engine/log.hpp"
+#include "jit/llvm_compiler/api.hpp"
+#include "jit/llvm_compiler/object_code.hpp"
+
+namespace fumo::jit {
+namespace {
+
+/// Held while LLVM runs, and across a `fork`, so that a child never inherits one of LLVM's own locks held.
+std::mutex& llvm_in_use() {
+  static std::mutex mutex;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  return mutex;
+}
+
+/// The process's one JIT linker, and the kernels in it. It is never destroyed.
+struct Linker {
+  explicit Linker(LlvmCompiler::MathLookup math) {
+    const LlvmApi& api = llvm();
+    api.require(api.OrcCreateLLJIT(&jit, nullptr), "start its JIT");
+    library = api.OrcLLJITGetMainJITDylib(jit);
+    define_math(math);
+    // LLVM calls the C library for what the CPU has no instruction for.
+    LLVMOrcDefinitionGeneratorRef process = nullptr;
+    api.require(api.OrcCreateDynamicLibrarySearchGeneratorForProcess(&process, '\0', nullptr, nullptr),
+                "search the process's symbols");
+    api.OrcJITDylibAddGenerator(library, process);
+  }
+
+  void define_math(LlvmCompiler::MathLookup math) const {
+    const LlvmApi& api = llvm();
+    constexpr LLVMJITSymbolFlags kFlags{LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0};
+    std::vector<LLVMOrcCSymbolMapPair> symbols;
+    for (std::size_t op = 0; op < kOps.size(); ++op) {
+      for (const DType type : {DType::SFloat, DType::DFloat}) {
+        const HostMath function = math(static_cast<Op>(op), type);
+        if (function == nullptr) continue;
+        const std::string name = fmt::format("fumo_{}_{}", kOps[op].name, info(type).name);
+        symbols.push_back({api.OrcLLJITMangleAndIntern(jit, name.c_str()),
+                           {reinterpret_cast<LLVMOrcExecutorAddress>(function), kFlags}});
+      }
+    }
+    api.require(api.OrcJITDylibDefine(library, api.OrcAbsoluteSymbols(symbols.data(), symbols.size())),
+                "define the math functions");
+  }
+
+  LLVMOrcLLJITRef jit = nullptr;
+  LLVMOrcJITDylibRef library = nullptr;
+  std::unordered_map<std::string_view, std::weak_ptr<const HostCode>> loaded;  ///< By source.
+  bool exiting = false;                                                        ///< LLVM's own globals may be gone.
+};
+
+Linker* linker = nullptr;
+
+void unload(void* tracker) {
+  const LlvmApi& api = llvm();
+  LLVMErrorRef error = api.OrcResourceTrackerRemove(static_cast<LLVMOrcResourceTrackerRef>(tracker));
+  if (error != nullptr) api.ConsumeError(error);
+  api.OrcReleaseResourceTracker(static_cast<LLVMOrcResourceTrackerRef>(tracker));
+}
+
+/// A source that is not loaded yet.
+struct Miss {
+  const std::string* source;
+  const DiskCache* cache;
+  std::string symbol{};
+  std::string object{};
+  bool compiled = false;
+
+  void build() {
+    // Kernels share one namespace, and the name is in the cached object, so it comes from the source.
+    const XXH128_hash_t hash = XXH3_128bits(source->data(), source->size());
+    symbol = fmt::format("kernel_{:016x}{:016x}", hash.high64, hash.low64);
+    const std::string key = object_code_settings() + '\n' + *source;
+    auto cached = cache->load(key);
+    compiled = !cached;
+    object = cached ? std::move(*cached) : emit_object_code(*source, symbol);
+    if (compiled) cache->store(key, object);
+  }
+};
+
+}  // namespace
+
+HostCode::HostCode(std::string source, const std::string& symbol, const std::string& object)
+    : source_(std::move(source)) {
+  const LlvmApi& api = llvm();
+  LLVMOrcResourceTrackerRef tracker = api.OrcJITDylibCreateResourceTracker(linker->library);
+  auto until_loaded = owned<void>(tracker, unload);
+  LLVMMemoryBufferRef buffer = api.CreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), symbol.c_str());
+  api.require(api.OrcLLJITAddObjectFileWithRT(linker->jit, tracker, buffer), "load a kernel");
+  LLVMOrcExecutorAddress address = 0;
+  api.require(api.OrcLLJITLookup(linker->jit, &address, symbol.c_str()), "link a kernel");
+  entry_ = reinterpret_cast<HostEntry>(address);  // NOLINT(performance-no-int-to-ptr)
+  tracker_ = until_loaded.release();
+}
+
+HostCode::~HostCode() {
+  linker->loaded.erase(source_);
+  if (!linker->exiting) unload(tracker_);
+}
+
+LlvmCompiler::LlvmCompiler(std::string cache_folder, MathLookup math) : cache_(std::move(cache_folder)) {
+  const std::lock_guard lock(llvm_in_use());
+  if (linker != nullptr) return;
+  linker = new Linker(math);
+  // Handlers run in reverse, so this comes before LLVM's destructors.
+  static_cast<void>(std::atexit([] { linker->exiting = true; }));
+}
+
+LlvmCompiler::Batch LlvmCompiler::compile(std::span<const std::string> sources, Spread spread) const {
+  const std::lock_guard lock(llvm_in_use());
+  std::vector<Miss> misses;
+  for (const std::string& source : sources) {
+    const auto is_same = [&](const Miss& miss) { return *miss.source == source; };
+    if (!linker->loaded.contains(source) && std::ranges::none_of(misses, is_same)) misses.push_back({&source, &cache_});
+  }
+  Miss* const first = misses.data();
+  const auto build = [](const void* context, std::int64_t begin, std::int64_t end) {
+    for (auto i = begin; i < end; ++i) (*static_cast<Miss* const*>(context))[i].build();
+  };
+  spread(std::ssize(misses), 1, build, &first);
+
+  Batch batch;
+  std::vector<std::shared_ptr<const HostCode>> fresh;
+  for (const Miss& miss : misses) {
+    const auto& code = fresh.emplace_back(std::make_shared<HostCode>(*miss.source, miss.symbol, miss.object));
+    linker->loaded.emplace(code->source(), code);
+    ++(miss.compiled ? batch.compiles : batch.disk_hits);
+    log(LogLevel::Debug, "{} {}, {} bytes", miss.compiled ? "compiled" : "loaded", miss.symbol, miss.object.size());
+  }
+  for (const std::string& source : sources) batch.code.push_back(linker->loaded.at(source).lock());
+  return batch;
+}
+
+}  // namespace fumo::jit

@@ -1,0 +1,68 @@
+// What Bit, integers and floats define alike, and the casts between them.
+#include "jit/lowering/definitions.hpp"
+
+namespace fumo::jit::lowering {
+namespace {
+
+/// The 64 bits that a float becomes on its way to any integer type.
+Value integer_bits(Value value) {
+  const Value high = choose(value >= 0x1p64, -1, value - 0x1p64);
+  const Value low = choose(unequal(value, value), 0, at_least(value, -0x1p63));
+  return convert(select(value >= 0x1p63, high, low), DType::Int64);
+}
+
+Value sign(Value a) {
+  if (is_float(a.type)) return choose(a > 0, 1, choose(a < 0, -1, choose(equal(a, 0), 0, a)));
+  return choose(a > 0, 1, choose(a < 0, -1, a.like(0)));
+}
+
+}  // namespace
+
+Value cast(Value value, DType type) {
+  if (value.type == type) return value;
+  if (type == DType::Bit) return unequal(value, 0);
+  if (!is_float(value.type) || is_float(type)) return convert(value, type);
+  return convert(integer_bits(value), type);
+}
+
+Value power_by_squaring(Value base, Value exponent, int bits) {
+  Value result = base.like(1);
+  for (int bit = 0; bit < bits; ++bit) {
+    const Value is_set = unequal(exponent & exponent.with_bits(std::uint64_t{1} << bit), 0);
+    result = select(is_set, bit == 0 ? base : result * base, result);
+    base = base * base;
+  }
+  return result;
+}
+
+Value lower_real(Op op, Value a, Value b, Value c) {
+  switch (op) {
+    case Op::Copy:
+    case Op::Real:
+    case Op::Conj: return a;
+    case Op::Imag: return a.like(0);
+    case Op::Min:
+    case Op::Max: return primitive(op, a, b);
+    case Op::Eq:
+    case Op::Ne:
+    case Op::Lt:
+    case Op::Le: return compare(op, a, b);
+    case Op::Gt: return a > b;
+    case Op::Ge: return a >= b;
+    case Op::Clip: return at_most(at_least(a, b), c);
+    default: break;
+  }
+  if (a.type == DType::Bit) return lower_integer(op, a, b);
+  switch (op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul: return primitive(op, a, b);
+    case Op::Neg: return -a;
+    case Op::Square: return a * a;
+    case Op::Sign: return sign(a);
+    case Op::Reciprocal: return lower_real(Op::Div, a.like(1), a);
+    default: return is_float(a.type) ? lower_float(op, a, b, c) : lower_integer(op, a, b);
+  }
+}
+
+}  // namespace fumo::jit::lowering
