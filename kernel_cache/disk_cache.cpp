@@ -191,7 +191,7 @@ void DiskCache::store(std::string_view key, std::string_view code) const noexcep
     if (is_time_to_trim(id, bytes.size(), capacity_)) trim(folder.descriptor(), room - bytes.size());
     publish(folder.descriptor(), entry_name(id), bytes);
   } catch (const std::exception& fault) {
-    log(LogLevel::Warn, "disk cache {}: a kernel was not stored: {}", folder_, fault.what());
+    log(LogLevel::Info, "disk cache {}: a kernel was not stored: {}", folder_, fault.what());
   }
 }
 

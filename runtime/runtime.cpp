@@ -27,7 +27,8 @@ void install_runtime() { set_backend_factory(make_chosen_backend); }
 
 #if !FUMO_WITH_CUDA
 std::unique_ptr<Backend> make_cuda_backend() {
-  fail(ErrorKind::Backend, "this Fumo was built for the CPU only; install the CUDA Toolkit and build it again");
+  fail(ErrorKind::Backend,
+       "this Fumo was built for the CPU only; install the CUDA Toolkit and run bin/build -DFUMO_CUDA=ON");
 }
 #endif
 

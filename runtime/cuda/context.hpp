@@ -24,7 +24,7 @@ class Context {
   Context& operator=(const Context&) = delete;
 
   /// Makes the context current on this thread. It is done for each use, as other code may have changed it.
-  const Driver& enter() const;  // NOLINT(modernize-use-nodiscard)
+  const Driver& enter() const;
   /// For giving things back. Null after a fork, and once the exit has shut the driver down.
   [[nodiscard]] const Driver* try_enter() const noexcept;
   /// Waits for the stream, while the front end's other threads run.

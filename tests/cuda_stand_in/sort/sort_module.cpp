@@ -1,10 +1,12 @@
-// libfumo_sort.so for the stand-in, whose device memory is host memory and whose work is done at once.
+// libfumo_sort.so for the stand-in: a sort on the host, which waits for the queue.
 #include "runtime/cuda/routines/sort_module.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <vector>
+
+#include "tests/cuda_stand_in/gpu.hpp"
 
 namespace {
 
@@ -37,11 +39,14 @@ const char* fumo_radix_sort(FumoRadixSort* sort) {
     return nullptr;
   }
   if (sort->scratch_bytes < kScratchBytes) return "invalid argument";
-  std::memset(sort->scratch, 0xA5, kScratchBytes);
-  constexpr int kDigitBits = 16;
-  for (int low = 0; low < sort->bits; low += kDigitBits) {
-    const int high = std::min(low + kDigitBits, sort->bits);
-    sort->key_bytes == 8 ? sort_once<std::uint64_t>(*sort, low, high) : sort_once<std::uint32_t>(*sort, low, high);
-  }
+  stand_in::enqueue({sort->keys[0], sort->keys[1], sort->values[0], sort->values[1], sort->scratch}, [sort] {
+    std::memset(sort->scratch, 0xA5, kScratchBytes);
+    constexpr int kDigitBits = 16;
+    for (int low = 0; low < sort->bits; low += kDigitBits) {
+      const int high = std::min(low + kDigitBits, sort->bits);
+      sort->key_bytes == 8 ? sort_once<std::uint64_t>(*sort, low, high) : sort_once<std::uint32_t>(*sort, low, high);
+    }
+  });
+  stand_in::finish();
   return nullptr;
 }

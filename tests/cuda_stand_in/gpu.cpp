@@ -1,0 +1,128 @@
+#include "tests/cuda_stand_in/gpu.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace stand_in {
+namespace {
+
+constexpr std::size_t kAlignment = 256;
+// A real queue is finite too.
+constexpr std::size_t kMaxQueued = 1024;
+
+std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
+std::size_t page() { return static_cast<std::size_t>(getpagesize()); }
+
+/// The data ends as near the second guard page as its alignment allows.
+struct Allocation {
+  char* pages;
+  std::size_t bytes;
+
+  [[nodiscard]] std::size_t page_bytes() const { return round_up(bytes, page()); }
+  [[nodiscard]] char* data() const { return pages + page_bytes() - round_up(bytes, kAlignment); }
+  void protect(int access) const { require(mprotect(pages, page_bytes(), access) == 0, "mprotect failed"); }
+};
+
+struct Task {
+  std::vector<const void*> addresses;
+  std::function<void()> work;
+};
+
+struct Gpu {
+  std::recursive_mutex mutex;
+  std::map<const void*, Allocation> allocations;
+  std::size_t used = 0;
+  std::set<const Allocation*> opened;
+  std::deque<Task> queue;
+  std::uint64_t finished = 0;
+
+  [[nodiscard]] const Allocation* holder_of(const void* address) const {
+    const auto after = allocations.upper_bound(address);
+    if (after == allocations.begin()) return nullptr;
+    const auto& found = std::prev(after)->second;
+    return address <= found.data() + found.bytes ? &found : nullptr;
+  }
+
+  void run_next() {
+    const Task task = std::move(queue.front());
+    queue.pop_front();
+    for (const void* address : task.addresses) {
+      const auto* holder = holder_of(address);
+      if (holder != nullptr && opened.insert(holder).second) holder->protect(PROT_READ | PROT_WRITE);
+    }
+    task.work();
+    ++finished;
+  }
+};
+
+// Never destroyed, since a program may use the driver at any point of its exit.
+Gpu& gpu = *new Gpu;
+
+}  // namespace
+
+void require(bool holds, const char* fault) {
+  if (holds) return;
+  std::fprintf(stderr, "CUDA stand-in: %s\n", fault);
+  std::abort();
+}
+
+void* allocate(std::size_t bytes) {
+  const std::lock_guard lock(gpu.mutex);
+  if (bytes > kCapacity - gpu.used) return nullptr;
+  void* mapping = mmap(nullptr, round_up(bytes, page()) + 2 * page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  const Allocation made{static_cast<char*>(mapping) + page(), bytes};
+  gpu.allocations.emplace(made.data(), made);
+  gpu.used += bytes;
+  enqueue({made.data()}, [made] { std::memset(made.pages, static_cast<char>(kPoison), made.page_bytes()); });
+  return made.data();
+}
+
+void release(void* address) {
+  const std::lock_guard lock(gpu.mutex);
+  const auto freed = gpu.allocations.extract(address);
+  require(!freed.empty(), "memory was freed that is not allocated");
+  const auto& allocation = freed.mapped();
+  gpu.opened.erase(&allocation);
+  gpu.used -= allocation.bytes;
+  munmap(allocation.pages - page(), allocation.page_bytes() + 2 * page());
+}
+
+bool is_allocated(const void* address, std::size_t bytes) {
+  const std::lock_guard lock(gpu.mutex);
+  const auto* holder = gpu.holder_of(address);
+  return holder != nullptr && static_cast<const char*>(address) + bytes <= holder->data() + holder->bytes;
+}
+
+void enqueue(std::vector<const void*> addresses, std::function<void()> work) {
+  const std::lock_guard lock(gpu.mutex);
+  gpu.queue.push_back({std::move(addresses), std::move(work)});
+  if (gpu.queue.size() > kMaxQueued) run_until(gpu.finished + kMaxQueued / 2);
+}
+
+std::uint64_t queue_position() {
+  const std::lock_guard lock(gpu.mutex);
+  return gpu.finished + gpu.queue.size();
+}
+
+bool has_reached(std::uint64_t position) {
+  const std::lock_guard lock(gpu.mutex);
+  return gpu.finished >= position;
+}
+
+void run_until(std::uint64_t position) {
+  const std::lock_guard lock(gpu.mutex);
+  while (gpu.finished < position) gpu.run_next();
+  for (const auto* allocation : gpu.opened) allocation->protect(PROT_NONE);
+  gpu.opened.clear();
+}
+
+}  // namespace stand_in
