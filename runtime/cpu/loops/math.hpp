@@ -70,13 +70,16 @@ FUMO_BINARY_MATH(FUMO_BINARY_FUNCTION)
 
 /// Whether SLEEF's result is unspecified or inaccurate for these operands, so that C's library has to give it.
 template <Op kOp, class T>
-bool is_beyond_sleef(T a, [[maybe_unused]] T b) {
+bool is_beyond_sleef(T a, [[maybe_unused]] T b, [[maybe_unused]] T result) {
   constexpr bool kSingle = sizeof(T) == 4;
   [[maybe_unused]] const T size = apply<Op::Abs>(a);
   if constexpr (kOp == Op::Sinh || kOp == Op::Cosh) return size > T(kSingle ? 88 : 709);
   if constexpr (kOp == Op::Asinh || kOp == Op::Acosh) return size > T(kSingle ? 1e19 : 1e154);
   if constexpr (kOp == Op::Log1p) return size > T(kSingle ? 1e37 : 1e306);
   if constexpr (kOp == Op::Rem) return size > apply<Op::Abs>(b) * T(kSingle ? 1e30 : 1e290);
+  // These overflow a little early.
+  if constexpr (kOp == Op::Pow || kOp == Op::Exp || kOp == Op::Expm1)
+    return apply<Op::Abs>(result) == T(__builtin_inf());
   return false;
 }
 
@@ -85,12 +88,13 @@ Vector<T> evaluate(Vector<T> a, Vector<T> b) {
   Vector<T> result = Function<kOp>::sleef(a, b);
   std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t> beyond = 0;
 #pragma GCC unroll 1
-  for (int lane = 0; lane < kWidth<T>; ++lane) beyond |= is_beyond_sleef<kOp>(a[lane], b[lane]) ? -1 : 0;
+  for (int lane = 0; lane < kWidth<T>; ++lane) beyond |= is_beyond_sleef<kOp>(a[lane], b[lane], result[lane]) ? -1 : 0;
   if (beyond == 0) [[likely]]
     return result;
 #pragma GCC unroll 1
   for (int lane = 0; lane < kWidth<T>; ++lane) {
-    if (is_beyond_sleef<kOp>(a[lane], b[lane])) result[lane] = static_cast<T>(Function<kOp>::libm(a[lane], b[lane]));
+    if (is_beyond_sleef<kOp>(a[lane], b[lane], result[lane]))
+      result[lane] = static_cast<T>(Function<kOp>::libm(a[lane], b[lane]));
   }
   return result;
 }
