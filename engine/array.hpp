@@ -70,6 +70,7 @@ Array expand(Array array, int axis);
 Array permute(Array array, const Dims& axes);
 /// For reading only. Throws a shape error.
 Array broadcast(Array array, const Dims& shape);
+Dims broadcast_strides(const Array& array, const Dims& shape);
 /// Gives `array` the same elements in `shape` if strides can say that, and tells whether they could.
 bool restride(Array& array, const Dims& shape);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 namespace fumo {
 
@@ -95,6 +96,18 @@ decltype(auto) with_real_type(DType type, const Body& body) {
     case DType::SFloat: return body(float{});
     case DType::DFloat: return body(double{});
     default: return body(std::uint8_t{});
+  }
+}
+
+/// Calls `body` with the size of `type` as a compile-time constant, so that a copy of one element is one move.
+template <class Body>
+void with_element_size(DType type, const Body& body) {
+  switch (size_of(type)) {
+    case 1: return body(std::integral_constant<std::size_t, 1>{});
+    case 2: return body(std::integral_constant<std::size_t, 2>{});
+    case 4: return body(std::integral_constant<std::size_t, 4>{});
+    case 8: return body(std::integral_constant<std::size_t, 8>{});
+    default: return body(std::integral_constant<std::size_t, 16>{});
   }
 }
 

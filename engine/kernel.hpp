@@ -59,6 +59,9 @@ struct Instr {
   std::array<std::int32_t, 3> in{kNoValue, kNoValue, kNoValue};
   std::int32_t access = kNoValue;
   std::int64_t data = 0;
+  /// Added to a Load's or Store's position. A complex access counts real parts (though operand 1 counts whole
+  /// elements), and lowering reaches the imaginary part with 1 here.
+  std::int32_t displacement = 0;
 
   bool operator==(const Instr&) const = default;
 };
@@ -99,6 +102,7 @@ struct Kernel {
   int width = 1;        ///< Neighbouring points that a thread takes at once.
   int held = 0;         ///< If not 0, a lane has at most this many runs.
   int threads = 0;      ///< In a block.
+  bool even = false;  ///< The last extent is a multiple of `width`.
   bool narrow = false;  ///< Every position and count fits in 31 bits.
 
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }

@@ -18,12 +18,17 @@ class Lock {
   ~Lock();
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
+
+  /// Whether this thread holds the lock just once.
+  static bool outermost();
 };
 
-/// What a garbage-collected front end provides. Either may be null.
+/// What a garbage-collected front end provides. Any may be null.
 struct Hooks {
   /// Calls `work(context)` once on this thread, with other threads free to run. `work` does not throw.
   void (*blocking)(void (*work)(void*), void* context) = nullptr;
+  /// The same for a wait for the lock. Before the work starts it may run front-end code, and may throw.
+  void (*waiting)(void (*work)(void*), void* context) = nullptr;
   /// Runs the collector and sweeps at once. It may call the engine, and may throw.
   void (*collect)(bool major) = nullptr;
 };

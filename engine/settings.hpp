@@ -16,7 +16,7 @@ struct Settings {
   std::int64_t host_limit = 1024;               ///< FUMO_HOST_LIMIT
   std::int64_t threads = 0;                     ///< FUMO_THREADS; 0 takes every core that the process may use
   std::string cache_dir;                        ///< FUMO_CACHE_DIR, or its default; empty with no home
-  std::string log_level = "off";                ///< FUMO_LOG
+  std::string log_level = "warn";               ///< FUMO_LOG
 };
 
 /// Read at first use. A bad value throws an argument error that names the variable.

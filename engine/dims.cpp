@@ -1,0 +1,76 @@
+#include "engine/dims.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/error.hpp"
+
+namespace fumo {
+
+void Dims::spill() {
+  if (size_ == kMaxRank) fail(ErrorKind::Dimension, fmt::format("too many dimensions; the limit is {}", kMaxRank));
+  if (spilled_) return;
+  auto* heap = new std::int64_t[kMaxRank];
+  std::copy_n(local_.values, size_, heap);
+  heap_ = heap;
+  spilled_ = true;
+}
+
+void Dims::copy_spilled(const Dims& other) {
+  size_ = 0;
+  for (const auto value : other) push_back(value);
+}
+
+std::int64_t checked_count(const Dims& shape) {
+  std::int64_t count = 1;
+  bool empty = false;
+  for (const auto extent : shape) {
+    if (extent < 0) fail(ErrorKind::Argument, "size must be non-negative");
+    // An empty array's other extents still make its strides.
+    empty = empty || extent == 0;
+    if (extent != 0 && (__builtin_mul_overflow(count, extent, &count) || count > kMaxElements)) {
+      fail(ErrorKind::Range, fmt::format("shape {} has too many elements; the limit is 2**56", to_string(shape)));
+    }
+  }
+  return empty ? 0 : count;
+}
+
+Dims row_major_strides(const Dims& shape) {
+  Dims strides = shape;
+  std::int64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    stride *= shape[axis];
+  }
+  return strides;
+}
+
+bool is_row_major(const Dims& shape, const Dims& strides) {
+  std::int64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    if (shape[axis] != 1 && strides[axis] != stride) return false;
+    stride *= shape[axis];
+  }
+  return true;
+}
+
+Dims broadcast_shapes(const Dims& first, const Dims& second) {
+  const bool first_is_longer = first.size() >= second.size();
+  Dims shape = first_is_longer ? first : second;
+  const Dims& shorter = first_is_longer ? second : first;
+  for (int axis = 0, at = shape.size() - shorter.size(); axis < shorter.size(); ++axis, ++at) {
+    if (shape[at] == 1) {
+      shape[at] = shorter[axis];
+    } else if (shorter[axis] != 1 && shorter[axis] != shape[at]) {
+      fail(ErrorKind::Shape, fmt::format("shapes {} and {} do not match", to_string(first), to_string(second)));
+    }
+  }
+  return shape;
+}
+
+std::string to_string(const Dims& dims) {
+  std::string text;
+  for (const auto value : dims) text += fmt::format("{}{}", text.empty() ? "" : ", ", value);
+  return "[" + text + "]";
+}
+
+}  // namespace fumo

@@ -1,0 +1,42 @@
+#include "engine/graph/depth.hpp"
+
+namespace fumo {
+namespace {
+
+// Deep enough that a cut's trip through memory is nothing beside the arithmetic between cuts.
+constexpr int kCutDepth = 256;
+
+void measure(Node& node) {
+  const Node* deepest = nullptr;
+  std::uint32_t mix = static_cast<std::uint32_t>(node.op) * 16 + static_cast<std::uint32_t>(node.kind);
+  for (const Edge* edge : node.operands()) {
+    const Node* source = edge->source;
+    const bool follows = source != nullptr && (deepest == nullptr || source->depth > deepest->depth);
+    if (follows) deepest = source;
+    mix = mix * 31 + (source == nullptr || source->depth == 0 ? 0 : static_cast<std::uint32_t>(source->op) + 1);
+  }
+  if (deepest == nullptr) return;
+  // Each step shifts two bits out, so a signature forgets all but the last sixteen operations.
+  node.signature = (deepest->signature << 2) + mix * 0x9e3779b1U;
+  node.depth = static_cast<std::uint16_t>(deepest->depth + 1);
+  // The start of a chain may be a prologue that never comes again.
+  node.landmark = node.depth <= kCutDepth / 4 ? node.signature : std::min(deepest->landmark, node.signature);
+}
+
+bool is_at_cut(const Node& node) {
+  return node.depth >= kCutDepth && (node.signature == node.landmark || node.depth >= 2 * kCutDepth);
+}
+
+}  // namespace
+
+bool is_too_deep(Node& node) {
+  measure(node);
+  if (!is_at_cut(node)) return false;
+  // Flushes may have stored part of the chain since it was recorded.
+  std::vector<Node*> recipe;
+  walk_recipes(std::array{&node}, recipe);
+  for (Node* step : recipe) measure(*step);
+  return node.depth >= kCutDepth * 3 / 4;
+}
+
+}  // namespace fumo

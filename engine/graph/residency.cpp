@@ -1,0 +1,110 @@
+#include "engine/graph/residency.hpp"
+
+#include "engine/backend.hpp"
+
+namespace fumo {
+namespace {
+
+// A round trip to the device takes about as long as moving this much.
+constexpr std::size_t kBytesPerTrip = 64 << 10;
+
+std::size_t bytes_in(const Node& node, Span span) {
+  return static_cast<std::size_t>(span.size() * size_of(node.dtype));
+}
+char* start_of(const Node& node, const Buffer& buffer, Span span) {
+  return buffer.data() + span.begin * size_of(node.dtype);
+}
+
+void count_copy(std::size_t bytes) { counters.bytes_copied += static_cast<std::int64_t>(bytes); }
+
+void forget_facts(Node& node) {
+  node.bounds = kUnbounded;
+  node.has_absent = false;
+  node.measured = false;
+  node.distinct = false;
+}
+
+}  // namespace
+
+char* kernel_data(Node& node) {
+  DeviceMemory* memory = backend().memory();
+  if (memory == nullptr) return node.host.data();
+  if (!node.device) {
+    node.device = Buffer(Place::Device, node.bytes());
+    node.stale = {0, node.size};
+  }
+  if (!node.stale.empty()) {
+    const std::size_t bytes = bytes_in(node, node.stale);
+    memory->upload(start_of(node, node.device, node.stale), start_of(node, node.host, node.stale), bytes);
+    count_copy(bytes);
+    node.stale = {};
+  }
+  return node.device.data();
+}
+
+char* host_data(Node& node) {
+  if (!node.host) {
+    Buffer host(Place::Host, node.bytes());
+    read_span(node, {0, node.size}, host.data());
+    node.host = std::move(host);
+  }
+  return node.host.data();
+}
+
+void read_span(Node& node, Span span, void* elements) {
+  const std::size_t bytes = bytes_in(node, span);
+  if (node.host) {
+    std::memcpy(elements, start_of(node, node.host, span), bytes);
+  } else {
+    backend().memory()->download(elements, start_of(node, node.device, span), bytes);
+  }
+  count_copy(bytes);
+}
+
+bool note_small_access(Node& node) {
+  if (!node.host && static_cast<std::size_t>(++node.small_accesses) * kBytesPerTrip >= node.bytes()) host_data(node);
+  return static_cast<bool>(node.host);
+}
+
+void wrote_on_host(Node& node, Span span) {
+  if (node.device) node.stale.include(span);
+  forget_facts(node);
+}
+
+void wrote_in_kernel(Node& node) {
+  if (node.device && node.host) {
+    node.host = Buffer();
+    node.small_accesses = 0;
+  }
+  forget_facts(node);
+}
+
+NodeRef clone(Node& node, Span span) {
+  NodeRef copy = make_node(NodeKind::Stored, node.dtype, {span.size()});
+  // A large copy that the device has anyway is far quicker there.
+  if (node.device && (!node.host || (node.stale.empty() && copy->bytes() > kBytesPerTrip))) {
+    copy->device = Buffer(Place::Device, copy->bytes());
+    copy_kernel_data(copy->device.data(), start_of(node, node.device, span), copy->bytes());
+  } else {
+    copy->host = Buffer(Place::Host, copy->bytes());
+    read_span(node, span, copy->host.data());
+  }
+  return copy;
+}
+
+NodeRef clone(Node& node) {
+  NodeRef copy = clone(node, {0, node.size});
+  copy->shape = node.shape;
+  return copy;
+}
+
+void copy_kernel_data(char* to, const char* from, std::size_t bytes) {
+  if (DeviceMemory* memory = backend().memory()) {
+    memory->copy(to, from, bytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+  count_copy(bytes);
+}
+
+}  // namespace fumo

@@ -1,0 +1,45 @@
+// What views share: a place whose current value is one node of the graph.
+#pragma once
+
+#include "engine/graph/node.hpp"
+
+namespace fumo {
+
+struct Storage : StorageHeader, Pooled<Storage> {
+  Storage(DType type, const Dims& extents) : dtype(type), shape(extents) {}
+
+  DType dtype;
+  /// Foreign code holds the version's host buffer, so the version never changes and no recipe reads it.
+  bool pinned = false;
+  bool had_buffer = false;
+  bool listed = false;
+  NodeRef version;  ///< Null until something is written.
+  Dims shape;
+
+  /// Links among the storages whose version may be a recipe.
+  Storage* previous = nullptr;
+  Storage* next = nullptr;
+  Storage* next_abandoned = nullptr;
+};
+
+inline Storage& storage_of(const StorageRef& reference) { return *static_cast<Storage*>(reference.get()); }
+
+/// Throws if nothing has been written.
+Node& version_of(const StorageRef& reference);
+void set_version(Storage& storage, NodeRef version);
+
+/// A row-major array over a new storage. `version` may be null, or have another shape of the same size.
+Array make_array(DType dtype, const Dims& shape, NodeRef version);
+inline Array make_array(const NodeRef& version) { return make_array(version->dtype, version->shape, version); }
+
+inline Layout layout_of(const Array& array) { return {array.shape, array.strides, array.offset}; }
+/// Whether the array is all of its storage, in order.
+bool is_whole(const Array& array);
+
+/// The recipes that are the versions of storages which pass `test`, oldest storage first.
+std::vector<NodeRef> pending_versions(bool (*test)(const Storage&));
+
+/// Frees the storages whose last handle has gone.
+void free_abandoned_storages() noexcept;
+
+}  // namespace fumo

@@ -1,0 +1,14 @@
+// Making it safe to change a version's own buffer.
+#pragma once
+
+#include "engine/graph/storage.hpp"
+
+namespace fumo {
+
+/// Gives the storage a stored version in which `span` may be overwritten: no other storage has it, and no recipe
+/// reads there. Recipes in the way get copies of what they read, or the storage gets a copy if that is cheaper.
+/// Either way each read is copied at most once, so this never costs more than running those recipes at once would
+/// have, and a loop of small writes stays linear. No value changes, so a later failure loses nothing.
+NodeRef writable_version(Storage& storage, Span span);
+
+}  // namespace fumo

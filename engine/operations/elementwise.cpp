@@ -1,0 +1,130 @@
+// Creating arrays, and operations that work element by element.
+#include <algorithm>
+
+#include "engine/collection.hpp"
+#include "engine/immediate.hpp"
+#include "engine/record.hpp"
+
+namespace fumo {
+namespace {
+
+DType result_type(Op op, std::span<const Input> inputs) {
+  const DType first = inputs[0].dtype();
+  switch (info(op).yields) {
+    case Yields::Second: return inputs[1].dtype();
+    case Yields::Bit: return DType::Bit;
+    case Yields::Real: return info(first).real;
+    case Yields::Complex: return first == DType::SFloat ? DType::SComplex : DType::DComplex;
+    case Yields::Int32: return DType::Int32;
+    default: return first;
+  }
+}
+
+void check_types(Op op, std::span<const Input> inputs) {
+  check(std::ssize(inputs) == info(op).arity, "an operation gets all its operands");
+  if (op == Op::PowInt || op == Op::Ldexp) return check(inputs[1].dtype() == DType::Int32, "an exponent is an Int32");
+  if (op == Op::Select) check(inputs[0].dtype() == DType::Bit, "a condition is a Bit");
+  for (const Input& input : inputs.subspan(op == Op::Select ? 1 : 0)) {
+    check(input.dtype() == inputs.back().dtype(), "operands share a dtype");
+  }
+}
+
+Dims common_shape(std::span<const Input> inputs) {
+  Dims shape;
+  for (const Input& input : inputs) {
+    if (input.array == nullptr || input.array->shape == shape) continue;
+    const bool first = shape.empty();
+    shape = first ? input.array->shape : broadcast_shapes(shape, input.array->shape);
+    if (!first) checked_count(shape);
+  }
+  return shape;
+}
+
+NodeRef compute(Op op, DType dtype, const Dims& shape, std::span<const Input> inputs) {
+  if (element_count(shape) == 0) return make_constant(Number::from_int(dtype, 0), shape);
+  if (NodeRef done = try_map(op, dtype, shape, inputs)) return done;
+  if (inputs.size() == 1) return record_map(op, dtype, shape, std::array{source_of(inputs[0], shape)});
+  if (inputs.size() == 2) {
+    return record_map(op, dtype, shape, std::array{source_of(inputs[0], shape), source_of(inputs[1], shape)});
+  }
+  return record_map(op, dtype, shape,
+                    std::array{source_of(inputs[0], shape), source_of(inputs[1], shape), source_of(inputs[2], shape)});
+}
+
+Array apply_op(Op op, DType dtype, std::span<const Input> inputs) {
+  const Dims shape = common_shape(inputs);
+  const Operation operation;
+  return make_array(dtype, shape, compute(op, dtype, shape, inputs));
+}
+
+Array apply_op(Op op, std::span<const Input> inputs) {
+  check_types(op, inputs);
+  return apply_op(op, result_type(op, inputs), inputs);
+}
+
+}  // namespace
+
+Array unallocated(DType dtype, const Dims& shape) {
+  if (checked_count(shape) == 0) return filled(Number::from_int(dtype, 0), shape);
+  const Lock lock;
+  return make_array(dtype, shape, {});
+}
+
+bool is_allocated(const Array& array) {
+  const Lock lock;
+  return static_cast<bool>(storage_of(array.storage).version);
+}
+
+void deallocate(const Array& array) {
+  const Lock lock;
+  Storage& storage = storage_of(array.storage);
+  if (!storage.pinned && element_count(storage.shape) != 0) set_version(storage, {});
+}
+
+Array filled(const Number& value, const Dims& shape) {
+  checked_count(shape);
+  const Lock lock;
+  return make_array(make_constant(value, shape));
+}
+
+Array iota(const Dims& shape, const Dims& strides, std::int64_t offset) {
+  if (checked_count(shape) == 0) return unallocated(DType::Int64, shape);
+  const Operation operation;
+  const Layout layout{shape, strides, offset};
+  const NodeRef done = try_iota(layout);
+  return make_array(done ? done : record_iota(layout));
+}
+
+Array from_host(DType dtype, const Dims& shape, const void* elements) {
+  if (checked_count(shape) == 0) return unallocated(dtype, shape);
+  const Operation operation;
+  const NodeRef node = retrying_when_full([&] { return make_host_node(dtype, shape); });
+  std::memcpy(node->host.data(), elements, node->bytes());
+  return make_array(node);
+}
+
+Array map(Op op, Input a) { return apply_op(op, std::array{a}); }
+Array map(Op op, Input a, Input b) { return apply_op(op, std::array{a, b}); }
+Array map(Op op, Input a, Input b, Input c) { return apply_op(op, std::array{a, b, c}); }
+
+Array cast(const Array& array, DType dtype) {
+  return dtype == array.dtype ? copy(array) : apply_op(Op::Cast, dtype, std::array{Input(array)});
+}
+
+Array bit_cast(const Array& array, DType dtype) {
+  check(size_of(dtype) == size_of(array.dtype), "a bit cast keeps the size");
+  return dtype == array.dtype ? copy(array) : apply_op(Op::BitCast, dtype, std::array{Input(array)});
+}
+
+Array copy(const Array& array) { return reshape(array, array.shape); }
+
+Array reshape(const Array& array, const Dims& shape) {
+  check(checked_count(shape) == array.size(), "a reshape keeps the size");
+  const Operation operation;
+  const bool shares = is_whole(array) && !storage_of(array.storage).pinned;
+  return make_array(array.dtype, shape,
+                    shares ? NodeRef(&version_of(array.storage))
+                           : compute(Op::Copy, array.dtype, array.shape, std::array{Input(array)}));
+}
+
+}  // namespace fumo

@@ -1,0 +1,132 @@
+// Reductions, matrix products and other library calls.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/collection.hpp"
+#include "engine/immediate.hpp"
+#include "engine/record.hpp"
+
+namespace fumo {
+namespace {
+
+// A product with at most this many multiplications is quicker as a reduction than as a library call.
+constexpr std::int64_t kTinyProduct = 512;
+
+/// Whether the axis along which `strides` move fastest is a kept one.
+bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
+  int fastest = -1;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1 || strides[axis] == 0) continue;
+    if (fastest < 0 || std::abs(strides[axis]) <= std::abs(strides[fastest])) fastest = axis;
+  }
+  return fastest >= 0 && !has_axis(axes, fastest);
+}
+
+Array reduce_in_order(Op combine, const Array& array, AxisSet axes, bool keep_dims, bool across) {
+  Dims kept = array.shape;
+  Dims shape;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    if (has_axis(axes, axis)) kept[axis] = 1;
+    if (keep_dims || !has_axis(axes, axis)) shape.push_back(kept[axis]);
+  }
+  if (array.size() == 0) return filled(identity_of(combine, array.dtype), shape);
+  if (kept == array.shape) return reshape(map(combine, identity_of(combine, array.dtype), array), shape);
+
+  const Operation operation;
+  NodeRef node = try_reduce(combine, array, axes, kept, across);
+  if (!node) {
+    node = start_recipe(NodeKind::Reduce, array.dtype, kept, std::array{source_of(array, array.shape)});
+    node->op = combine;
+    node->option = static_cast<std::int64_t>(axes & all_axes(array.rank()));
+    node->across = across;
+    node = finish_recipe(std::move(node));
+  }
+  return make_array(array.dtype, shape, std::move(node));
+}
+
+/// Gives axes of length 1 the strides that a library expects of them.
+Array tidy(Array array) {
+  if (array.contiguous()) array.strides = row_major_strides(array.shape);
+  return array;
+}
+
+/// As [batch, rows, columns], in a layout that BLAS takes.
+Array as_matrices(const Array& array, Dims batch) {
+  const std::int64_t rows = array.shape[array.rank() - 2];
+  const std::int64_t columns = array.shape.back();
+  const Dims shape{element_count(batch), rows, columns};
+  batch.push_back(rows);
+  batch.push_back(columns);
+  const Array stretched = broadcast(array, batch);
+  Array matrices = stretched;
+  if (!array.indexed() && restride(matrices, shape)) {
+    const Dims& strides = matrices.strides;
+    const bool fits = (strides[2] == 1 && strides[1] >= columns) || (strides[1] == 1 && strides[2] >= rows);
+    if (fits && strides[0] >= 0) return matrices;
+  }
+  return reshape(stretched, shape);
+}
+
+Dims leading_axes(Dims shape) {
+  shape.pop_back();
+  shape.pop_back();
+  return shape;
+}
+
+}  // namespace
+
+Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
+  const Dims strides = array.indexed() ? row_major_strides(array.shape) : array.strides;
+  return reduce_in_order(combine, array, axes, keep_dims, is_across(array.shape, strides, axes));
+}
+
+Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims) {
+  const Operation operation;
+  const Array product = map(Op::Mul, a, b);
+  const Array& larger = a.size() >= b.size() ? a : b;
+  const Dims strides = larger.indexed() ? product.strides : broadcast_strides(larger, product.shape);
+  return reduce_in_order(Op::Add, product, axes, keep_dims, is_across(product.shape, strides, axes));
+}
+
+Array matmul(const Array& a, const Array& b) {
+  const std::int64_t rows = a.shape[a.rank() - 2];
+  const std::int64_t inner = a.shape.back();
+  const std::int64_t columns = b.shape.back();
+  if (inner != b.shape[b.rank() - 2]) {
+    fail(ErrorKind::Shape, fmt::format("cannot multiply shapes {} and {}", to_string(a.shape), to_string(b.shape)));
+  }
+  const Dims batch = broadcast_shapes(leading_axes(a.shape), leading_axes(b.shape));
+  Dims shape = batch;
+  shape.push_back(rows);
+  shape.push_back(columns);
+  const Operation operation;
+  if (checked_count(shape) == 0 || inner == 0) return filled(Number::from_int(a.dtype, 0), shape);
+
+  const bool has_library = is_float(a.dtype) || is_complex(a.dtype);
+  if (!has_library || rows == 1 || columns == 1 || inner == 1 || rows * columns <= kTinyProduct / inner) {
+    return sum_of_products(expand(a, a.rank()), expand(b, b.rank() - 2), axis_bit(shape.size() - 1));
+  }
+  const std::array inputs{as_matrices(a, batch), as_matrices(b, batch)};
+  return reshape(call(Routine::MatMul, 0, a.dtype, {element_count(batch), rows, columns}, inputs), shape);
+}
+
+Array call(Routine routine, std::int64_t option, DType dtype, const Dims& shape, std::span<const Array> inputs) {
+  if (checked_count(shape) == 0) return unallocated(dtype, shape);
+  const Operation operation;
+  std::array<Array, 3> usable;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    check(inputs[i].size() != 0, "a library call has no empty input");
+    usable[i] = routine == Routine::MatMul || inputs[i].contiguous() ? tidy(inputs[i]) : copy(inputs[i]);
+  }
+  if (NodeRef done = try_call(routine, option, dtype, shape, {usable.data(), inputs.size()})) return make_array(done);
+
+  std::array<Source, 3> sources;
+  for (std::size_t i = 0; i < inputs.size(); ++i) sources[i] = source_of(usable[i], usable[i].shape);
+  NodeRef node = start_recipe(NodeKind::Call, dtype, shape, {sources.data(), inputs.size()});
+  node->routine = routine;
+  node->option = option;
+  return make_array(finish_recipe(std::move(node)));
+}
+
+}  // namespace fumo

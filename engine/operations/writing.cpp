@@ -1,0 +1,198 @@
+// Writes. A large one is a recipe for the storage's next version; a small one goes in place at once.
+#include <algorithm>
+#include <optional>
+
+#include "engine/collection.hpp"
+#include "engine/flush.hpp"
+#include "engine/graph/bounds.hpp"
+#include "engine/graph/residency.hpp"
+#include "engine/immediate.hpp"
+#include "engine/in_place.hpp"
+#include "engine/record.hpp"
+
+namespace fumo {
+namespace {
+
+// From this share of a storage on, a pass over all of it costs about what saving and writing the part would.
+constexpr std::int64_t kLargeWriteShare = 4;
+
+Source whole(const NodeRef& version, const Dims& shape) { return {version, Layout::dense(shape)}; }
+
+NodeRef current_version(const Storage& storage) {
+  return storage.version ? storage.version : make_constant(Number::from_int(storage.dtype, 0), storage.shape);
+}
+
+/// The positions that a write to `target` may touch.
+Span reach_of(const Array& target) {
+  if (!target.indexed()) return layout_of(target).span();
+  const Bounds bounds = bounds_of(version_of(target.index));
+  const std::int64_t size = element_count(storage_of(target.storage).shape);
+  return {std::max<std::int64_t>(bounds.low, 0), std::min(bounds.high, size - 1) + 1};
+}
+
+Array positions_array(const Array& target) {
+  return {target.index, {}, target.shape, target.strides, target.offset, DType::Int64};
+}
+
+/// `elements` are row-major, or just one if `repeated`, and lie outside the target's storage.
+void write_on_host(const Array& target, const char* elements, bool repeated) {
+  const std::int64_t count = target.size();
+  Buffer positions;
+  if (target.indexed()) {
+    positions = Buffer(Place::Host, count * sizeof(std::int64_t));
+    read_all(positions_array(target), positions.data());
+  }
+  const Span reach = reach_of(target);
+  const NodeRef node = writable_version(storage_of(target.storage), reach);
+  char* data = host_data(*node);
+  if (target.indexed()) {
+    scatter(target.dtype, data, reinterpret_cast<const std::int64_t*>(positions.data()), elements, count);
+  } else {
+    copy_strided(target.dtype, target.shape, data + target.offset * size_of(target.dtype), target.strides, elements,
+                 repeated ? Dims(target.rank()) : row_major_strides(target.shape));
+  }
+  wrote_on_host(*node, reach);
+  ++counters.immediate;
+}
+
+bool try_on_host(const Array& target, Input value) {
+  Storage& storage = storage_of(target.storage);
+  if (storage.pinned) {
+    const Buffer elements(Place::Host, target.size() * size_of(target.dtype));
+    read_all(value.array != nullptr ? broadcast(*value.array, target.shape) : filled(*value.number, target.shape),
+             elements.data());
+    write_on_host(target, elements.data(), false);
+    return true;
+  }
+  if (target.size() > immediate_limit() || !is_at_hand(value)) return false;
+  if (target.indexed() && !is_at_hand(positions_array(target))) return false;
+  Node* version = storage.version.get();
+  const bool blank = version == nullptr || version->kind == NodeKind::Constant;
+  const bool reachable = blank ? kernel_place() == Place::Host || element_count(storage.shape) <= immediate_limit()
+                               : version->stored() && note_small_access(*version);
+  if (!reachable) return false;
+  const bool aliases = value.array != nullptr && &version_of(value.array->storage) == version;
+  const Array apart = aliases ? map(Op::Copy, value) : Array{};
+  const HostElements elements(aliases ? Input(apart) : value, target.shape, !target.indexed());
+  write_on_host(target, elements.data(), elements.repeated());
+  return true;
+}
+
+/// If the target is a box in its storage's shape, rearranges `value` to lie along that shape's axes, and gives the
+/// position of the box's first corner.
+std::optional<std::int64_t> fit_to_box(const Array& target, const Dims& shape, Layout& value) {
+  if (target.indexed()) return std::nullopt;
+  const Dims strides = row_major_strides(shape);
+  Layout box{Dims(shape.size(), 1), Dims(shape.size()), value.offset};
+  std::int64_t corner = target.offset;
+  for (int axis = 0; axis < target.rank(); ++axis) {
+    const std::int64_t last = target.shape[axis] - 1;
+    if (last == 0) continue;
+    int along = 0;
+    while (along < shape.size() && (shape[along] == 1 || strides[along] != std::abs(target.strides[axis]))) ++along;
+    if (along == shape.size() || box.shape[along] != 1) return std::nullopt;
+    const bool backwards = target.strides[axis] < 0;
+    box.shape[along] = last + 1;
+    box.strides[along] = backwards ? -value.strides[axis] : value.strides[axis];
+    corner += backwards ? last * target.strides[axis] : 0;
+    box.offset += backwards ? last * value.strides[axis] : 0;
+  }
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (corner / strides[axis] % shape[axis] + box.shape[axis] > shape[axis]) return std::nullopt;
+  }
+  value = box;
+  return corner;
+}
+
+/// Where positions repeat, only the last write to each may happen. Sorting them stably brings that one last in its
+/// run; the others get the position -1.
+std::array<Source, 2> last_writes(const Array& target, Input value) {
+  const std::int64_t count = target.size();
+  const Array positions = reshape(positions_array(target), {1, count});
+  const Array order = call(Routine::ArgSort, 0, DType::Int64, {1, count}, {&positions, 1});
+  const Array sorted = copy(view_at(positions, order, true));
+  const Array rank = iota({1, count}, {0, 1});
+  const Array next =
+      map(Op::Min, map(Op::Add, rank, Number::from_int(DType::Int64, 1)), Number::from_int(DType::Int64, count - 1));
+  const Array is_last = map(Op::Or, map(Op::Ne, sorted, view_at(sorted, next, false)), map(Op::Eq, rank, next));
+  const Array values = view_at(reshape(broadcast(*value.array, target.shape), {count}), order, true);
+  return {source_of(values, order.shape),
+          source_of(map(Op::Select, is_last, sorted, Number::from_int(DType::Int64, -1)), order.shape)};
+}
+
+/// A Put with no base yet.
+NodeRef start_put(const Array& target, Input value) {
+  const bool may_clash =
+      target.indexed() && !version_of(target.index).distinct && value.array != nullptr && value.array->size() > 1;
+  const auto sources =
+      may_clash ? last_writes(target, value) : std::array{source_of(value, target.shape), positions_in_storage(target)};
+  NodeRef put = start_recipe(NodeKind::Put, target.dtype, storage_of(target.storage).shape, sources);
+  put->option = may_clash ? 1 : 0;
+  return put;
+}
+
+NodeRef replacement(const Array& target, Input value) {
+  if (value.array == nullptr) return make_constant(*value.number, target.shape);
+  const Array& array = *value.array;
+  const Array own = array.size() == target.size() ? copy(array) : copy(broadcast(array, target.shape));
+  return storage_of(own.storage).version;
+}
+
+NodeRef next_version(const Array& target, Input value) {
+  const Storage& storage = storage_of(target.storage);
+  if (is_whole(target)) return replacement(target, value);
+  Source patch = source_of(value, target.shape);
+  if (const auto corner = fit_to_box(target, storage.shape, patch.layout)) {
+    if (patch.layout.shape == storage.shape) return record_map(Op::Copy, target.dtype, storage.shape, {&patch, 1});
+    NodeRef update = start_recipe(NodeKind::Update, target.dtype, storage.shape,
+                                  std::array{whole(current_version(storage), storage.shape), std::move(patch)});
+    update->option = *corner;
+    return finish_recipe(std::move(update));
+  }
+  NodeRef put = start_put(target, value);
+  add_edge(*put, current_version(storage).get(), Layout::dense(storage.shape));
+  return finish_recipe(std::move(put));
+}
+
+void write(const Array& target, Input value) {
+  Storage& storage = storage_of(target.storage);
+  // Sharing the value's version beats even a short copy.
+  const bool shares = value.array != nullptr && !storage.pinned && is_whole(target) && is_whole(*value.array);
+  if (!shares && try_on_host(target, value)) return;
+  if (target.size() >= element_count(storage.shape) / kLargeWriteShare) {
+    return set_version(storage, next_version(target, value));
+  }
+  // The Put's own reads are among those that `writable_version` moves out of the way.
+  const NodeRef put = start_put(target, value);
+  ++counters.operations;
+  flush_in_place(*put, *writable_version(storage, reach_of(target)));
+}
+
+}  // namespace
+
+void assign(const Array& target, Input value) {
+  if (value.array != nullptr && !(value.array->shape == target.shape)) broadcast_strides(*value.array, target.shape);
+  if (target.size() == 0) return;
+  const Operation operation;
+  if (value.dtype() == target.dtype) return write(target, value);
+  if (value.array == nullptr) return write(target, value.number->to(target.dtype));
+  write(target, cast(*value.array, target.dtype));
+}
+
+void write_element(const Array& target, std::int64_t address, const Number& value) {
+  const Operation operation;
+  const std::int64_t position = target.indexed() ? read_element(positions_array(target), address).to_int() : address;
+  const Span span{position, position + 1};
+  Storage& storage = storage_of(target.storage);
+  const NodeRef node = writable_version(storage, span);
+  if (node->host || note_small_access(*node)) {
+    with_element_size(value.dtype,
+                      [&](auto size) { std::memcpy(node->host.data() + position * size, value.bytes.data(), size); });
+    return wrote_on_host(*node, span);
+  }
+  backend().memory()->upload(node->device.data() + position * size_of(value.dtype), value.bytes.data(),
+                             size_of(value.dtype));
+  wrote_in_kernel(*node);
+}
+
+}  // namespace fumo

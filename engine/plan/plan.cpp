@@ -1,0 +1,110 @@
+#include "engine/plan/plan.hpp"
+
+#include <algorithm>
+
+#include "engine/plan/emit.hpp"
+#include "engine/plan/partition.hpp"
+
+namespace fumo {
+namespace {
+
+// Choices made for speed look at extents without a promise, so a plan is dropped once those are far from its own.
+constexpr std::int64_t kExtentDrift = 16;
+// Leaves room in 31 bits for counting complex parts, and for stepping past the end of a loop.
+constexpr std::int64_t kNarrowLimit = std::int64_t{1} << 29;
+
+/// The most elements that any value has or goes over.
+Int largest_domain(const std::vector<Value>& values) {
+  Int largest = 1;
+  for (const Value& value : values) {
+    largest = max(largest, value.size);
+    for (const Operand& operand : value.operands) largest = max(largest, product(operand.shape));
+  }
+  return largest;
+}
+
+TensorSource tensor_source(const Value& value, const Ints& shape, const Affine& position) {
+  TensorSource source{value.slot, value.node.dtype, position.offset.resolved(), {}, {}};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    source.shape.push_back(shape[axis].resolved());
+    source.strides.push_back(position.stride(axis).resolved());
+  }
+  return source;
+}
+
+Step call_step(const std::vector<Value>& values, const Value& value) {
+  Step step;
+  step.routine = value.node.routine;
+  step.option = value.node.option;
+  for (const Operand& operand : value.operands) {
+    const Affine dense{operand.position.offset, row_major_strides(operand.shape)};
+    step.tensors.push_back(
+        tensor_source(values[operand.source], operand.shape, operand.dense ? dense : operand.position));
+  }
+  step.tensors.push_back(tensor_source(value, value.shape, {0, row_major_strides(value.shape)}));
+  return step;
+}
+
+std::vector<int> owned_values(const Group& group) {
+  if (group.call != kNone) return {group.call};
+  std::vector<int> owned;
+  for (const Item& item : group.items) {
+    if (item.role == Item::Role::Own && (owned.empty() || owned.back() != item.value)) owned.push_back(item.value);
+  }
+  return owned;
+}
+
+/// Frees each temporary after its last reader, or hands it to the Put that would only copy it.
+void schedule_releases(Plan& plan, const std::vector<int>& temporaries) {
+  std::vector<bool> live(plan.slots);
+  for (const int slot : temporaries) live[slot] = true;
+  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
+    const auto read = [&](int slot) {
+      if (live[slot]) step->releases.push_back(slot);
+      live[slot] = false;
+    };
+    for (const ArgumentSource& argument : step->arguments) {
+      if (argument.kind == ArgumentSource::Kind::Address) read(argument.slot);
+    }
+    for (const TensorSource& tensor : step->tensors) read(tensor.slot);
+    for (Allocation& allocation : step->allocations) {
+      if (allocation.base < 0) continue;
+      allocation.takes_over = live[allocation.base];
+      read(allocation.base);
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>& varying, Target target, bool fuse) {
+  auto plan = std::make_unique<Plan>();
+  const std::vector<Value> values = trace_values(graph, varying, target, plan->tape);
+  const Int largest = largest_domain(values);
+  at_most(largest / kExtentDrift, largest.hint());
+  at_most(largest.hint() / kExtentDrift, largest);
+  const bool narrow = target == Target::Cuda && at_most(largest, kNarrowLimit);
+
+  const auto [groups, stored] = partition(values, target, fuse);
+  plan->slots = static_cast<int>(values.size());
+  std::vector<int> temporaries;
+  for (const Group& group : groups) {
+    Step step = group.call == kNone ? emit_kernel(group, values, stored, target, narrow)
+                                    : call_step(values, values[group.call]);
+    for (const int id : owned_values(group)) {
+      const Value& value = values[id];
+      const bool puts = value.is(NodeKind::Put);
+      if (!stored[id] || (puts && value.operands.size() == 2)) continue;
+      step.allocations.push_back({value.slot, (value.size * size_of(value.node.dtype)).resolved(),
+                                  puts ? values[value.operands[2].source].slot : -1});
+      const bool dear = value.is(NodeKind::Call) || (value.is(NodeKind::Reduce) && !value.chunked());
+      (value.node.output || dear ? plan->results : temporaries).push_back(value.slot);
+    }
+    plan->steps.push_back(std::move(step));
+  }
+  schedule_releases(*plan, temporaries);
+  plan->tape.finish();
+  return plan;
+}
+
+}  // namespace fumo

@@ -1,0 +1,66 @@
+#include "engine/record.hpp"
+
+#include "engine/flush.hpp"
+#include "engine/graph/bounds.hpp"
+#include "engine/graph/depth.hpp"
+#include "engine/graph/residency.hpp"
+#include "engine/immediate.hpp"
+
+namespace fumo {
+namespace {
+
+/// Foreign code may write to a pinned storage at any time, so a recipe reads a copy.
+Source stable_source(const StorageRef& storage, Layout layout) {
+  Node& version = version_of(storage);
+  if (!storage_of(storage).pinned) return {NodeRef(&version), layout};
+  const Span span = layout.span();
+  layout.offset -= span.begin;
+  return {clone(version, span), layout};
+}
+
+NodeRef record_take(const Array& array) {
+  const std::array sources{positions_in_storage(array),
+                           stable_source(array.storage, Layout::dense({version_of(array.storage).size}))};
+  if (sources[1].node->kind == NodeKind::Constant) return make_constant(sources[1].node->constant, array.shape);
+  return finish_recipe(start_recipe(NodeKind::Take, array.dtype, array.shape, sources));
+}
+
+}  // namespace
+
+Source source_of(Input input, const Dims& shape) {
+  if (input.array == nullptr) return {make_constant(*input.number, {}), {shape, Dims(shape.size()), 0}};
+  const Array& array = *input.array;
+  if (!array.indexed()) return stable_source(array.storage, {shape, broadcast_strides(array, shape), array.offset});
+  NodeRef gathered = try_map(Op::Copy, array.dtype, array.shape, {&input, 1});
+  return source_of(make_array(gathered ? gathered : record_take(array)), shape);
+}
+
+NodeRef start_recipe(NodeKind kind, DType dtype, const Dims& shape, std::span<const Source> sources) {
+  NodeRef node = make_node(kind, dtype, shape);
+  for (const Source& source : sources) add_edge(*node, source.node.get(), source.layout);
+  return node;
+}
+
+NodeRef finish_recipe(NodeRef node) {
+  ++counters.operations;
+  infer_bounds(*node);
+  if (is_too_deep(*node)) flush(*node);
+  return node;
+}
+
+NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Source> sources) {
+  NodeRef node = start_recipe(NodeKind::Map, dtype, shape, sources);
+  node->op = op;
+  return finish_recipe(std::move(node));
+}
+
+NodeRef record_iota(const Layout& layout) {
+  return finish_recipe(start_recipe(NodeKind::Iota, DType::Int64, layout.shape, std::array{Source{{}, layout}}));
+}
+
+Source positions_in_storage(const Array& array) {
+  if (array.indexed()) return {NodeRef(&version_of(array.index)), layout_of(array)};
+  return {record_iota(layout_of(array)), Layout::dense(array.shape)};
+}
+
+}  // namespace fumo

@@ -1,0 +1,144 @@
+#include "jit/cuda/evaluator.hpp"
+
+#include "jit/cuda/expressions.hpp"
+
+namespace fumo::jit {
+namespace {
+
+std::string guarded(const std::string& condition) { return condition.empty() ? "" : "if (" + condition + ") "; }
+
+}  // namespace
+
+std::string both(const std::string& a, const std::string& b) { return a.empty() || b.empty() ? a + b : a + " && " + b; }
+
+void CudaWriter::append(const std::string& statement) {
+  if (statement.starts_with('}')) --depth_;
+  text_.append(2 * depth_, ' ').append(statement).push_back('\n');
+  if (statement.ends_with('{')) ++depth_;
+}
+
+std::string CudaEvaluator::integer(const Arg& arg) {
+  return arg.fixed ? std::to_string(arg.value) : fmt::format("Index(a{})", arg.value);
+}
+
+const std::string& CudaEvaluator::value(int id, std::size_t point) const {
+  const auto& names = scope.values[id];
+  return names[names.size() == 1 ? 0 : point];
+}
+
+std::vector<int> CudaEvaluator::missing(const std::vector<int>& roots) const {
+  std::vector<bool> known;
+  for (const auto& names : scope.values) known.push_back(!names.empty());
+  return needed_by(kernel_, roots, known);
+}
+
+void CudaEvaluator::evaluate(const std::vector<int>& roots) {
+  // Stores come last, so that no load has to wait behind one.
+  const std::vector<int> order = missing(roots);
+  for (const int id : order) {
+    if (kernel_.code[id].op != Op::Store) emit(id);
+  }
+  for (const int id : order) {
+    if (kernel_.code[id].op == Op::Store) emit_stores(id);
+  }
+}
+
+void CudaEvaluator::hoist(const std::vector<int>& roots) {
+  for (const int id : missing(roots)) {
+    if ((dependence_.axes[id] & kernel_.reduced_axes()) == 0) emit(id);
+  }
+}
+
+void CudaEvaluator::emit(int id) {
+  const Instr& instr = kernel_.code[id];
+  if (instr.op == Op::Load && is_vector(instr)) return emit_vector_load(id);
+  const std::size_t count = (dependence_.axes[id] & scope.varying) == 0 ? 1 : scope.points.size();
+  for (std::size_t point = 0; point < count; ++point) {
+    const std::string name = count == 1 ? fmt::format("v{}", id) : fmt::format("v{}_{}", id, point);
+    writer_.line("const {} {} = {};", cuda_type(instr.type), name, expression(id, point));
+    scope.values[id].push_back(name);
+  }
+}
+
+std::string CudaEvaluator::expression(int id, std::size_t point) const {
+  const Instr& instr = kernel_.code[id];
+  switch (instr.op) {
+    case Op::Literal: return cuda_constant(Number::from_bytes(instr.type, &instr.data));
+    case Op::Param: return fmt::format("a{}", instr.data);
+    case Op::Index: return position(instr, point, cuda_type(instr.type));
+    case Op::Load: {
+      const std::string condition = wanted(instr, point);
+      return condition.empty() ? element(instr, point) : fmt::format("{} ? {} : 0", condition, element(instr, point));
+    }
+    default: break;
+  }
+  std::array<std::string, 3> in;
+  for (std::size_t i = 0; i < in.size(); ++i) in[i] = instr.in[i] == kNoValue ? "" : value(instr.in[i], point);
+  return cuda_expression(instr.op, instr.type, kernel_.code[instr.in[0]].type, in);
+}
+
+/// Buffers are padded, so an aligned vector exists if any of its elements does.
+void CudaEvaluator::emit_vector_load(int id) {
+  const Instr& instr = kernel_.code[id];
+  const std::string type = cuda_stored_type(instr.type);
+  std::string any = wanted(instr, 0);
+  for (std::size_t point = 1; instr.in[0] != kNoValue && point < scope.points.size(); ++point) {
+    any = fmt::format("({}) || ({})", any, wanted(instr, point));
+  }
+  writer_.line("Four<{}> w{}{{}};", type, id);
+  writer_.line("{}w{} = *reinterpret_cast<const Four<{}>*>(&{});", guarded(any), id, type, element(instr, 0));
+  for (std::size_t point = 0; point < scope.points.size(); ++point) {
+    scope.values[id].push_back(fmt::format("{}(w{}.at[{}])", cuda_type(instr.type), id, point));
+  }
+}
+
+void CudaEvaluator::emit_stores(int id) {
+  const Instr& instr = kernel_.code[id];
+  const auto store_each = [&] {
+    for (std::size_t point = 0; point < scope.points.size(); ++point) {
+      writer_.line("{}{} = {};", guarded(wanted(instr, point)), element(instr, point), value(instr.in[2], point));
+    }
+  };
+  if (!is_vector(instr) || instr.in[0] != kNoValue) return store_each();
+  const std::string& whole = scope.points.back().exists;
+  const std::string type = cuda_stored_type(instr.type);
+  const int stored = instr.in[2];
+  writer_.line("{0}*reinterpret_cast<Four<{1}>*>(&{2}) = Four<{1}>{{{{{3}, {4}, {5}, {6}}}}};", guarded(whole), type,
+               element(instr, 0), value(stored, 0), value(stored, 1), value(stored, 2), value(stored, 3));
+  if (whole == scope.points.front().exists) return;
+  writer_.line("else {{");
+  store_each();
+  writer_.line("}}");
+}
+
+std::string CudaEvaluator::position(const Instr& instr, std::size_t point, const std::string& type) const {
+  const Access& access = kernel_.accesses[instr.access];
+  const auto term = [&](const Arg& arg) { return fmt::format("{}({}{})", type, arg.fixed ? "" : "a", arg.value); };
+  std::string sum = term(access.offset);
+  for (int axis = 0; axis < kernel_.rank(); ++axis) {
+    const Arg& stride = access.strides[axis];
+    if (stride.is(0)) continue;
+    sum += fmt::format(" + {}{}", scope.points[point].coordinates[axis], stride.is(1) ? "" : " * " + term(stride));
+  }
+  return sum;
+}
+
+std::string CudaEvaluator::element(const Instr& instr, std::size_t point) const {
+  std::string at = position(instr, point, "Index");
+  if (instr.displacement != 0) at += fmt::format(" + {}", instr.displacement);
+  if (instr.in[1] != kNoValue) at += fmt::format(" + Index({})", value(instr.in[1], point));
+  return fmt::format("a{}[{}]", instr.data, at);
+}
+
+std::string CudaEvaluator::wanted(const Instr& instr, std::size_t point) const {
+  const CudaPoint& at = scope.points[point];
+  return both(at.strays || instr.op == Op::Store ? at.exists : "",
+              instr.in[0] == kNoValue ? "" : value(instr.in[0], point));
+}
+
+bool CudaEvaluator::is_vector(const Instr& instr) const {
+  return scope.is_vector && kernel_.accesses[instr.access].aligned && instr.in[1] == kNoValue &&
+         instr.displacement == 0;
+}
+
+}  // namespace fumo::jit

@@ -1,0 +1,115 @@
+#include "jit/llvm/evaluator.hpp"
+
+#include <algorithm>
+
+namespace fumo::jit {
+namespace {
+
+IrValue word_pointer(IrWriter& writer, std::int64_t position) {
+  return writer.offset({"%arguments", "ptr"}, "i64", ir_integer(position));
+}
+
+}  // namespace
+
+IrEvaluator::IrEvaluator(IrWriter& writer, const Kernel& kernel, const Dependence& dependence, int vector_axis,
+                         int lanes)
+    : scope{std::vector<IrValue>(kernel.rank()), std::vector<IrValue>(kernel.code.size()), {}},
+      writer_(writer),
+      kernel_(kernel),
+      dependence_(dependence),
+      vector_axis_(vector_axis),
+      lanes_(lanes),
+      arithmetic_(writer, lanes) {
+  std::vector<std::string> elements(kernel.argument_count, "i64");
+  for (const Instr& instr : kernel.code) {
+    if (instr.op == Op::Load || instr.op == Op::Store) elements[instr.data] = "ptr";
+    if (instr.op == Op::Param) elements[instr.data] = ir_element(instr.type);
+  }
+  for (int word = 0; word < kernel.argument_count; ++word) {
+    words_.push_back(writer.load({"", elements[word]}, word_pointer(writer, word)));
+  }
+}
+
+IrValue IrEvaluator::type_of(int id) const {
+  return {"", ir_element(kernel_.code[id].type), has_axis(dependence_.axes[id], vector_axis_) ? lanes_ : 0};
+}
+
+std::vector<int> IrEvaluator::missing(const std::vector<int>& roots) const {
+  std::vector<bool> known;
+  for (const IrValue& value : scope.values) known.push_back(static_cast<bool>(value));
+  return needed_by(kernel_, roots, known);
+}
+
+void IrEvaluator::evaluate(const std::vector<int>& roots) {
+  for (const int id : missing(roots)) scope.values[id] = emit(id);
+}
+
+void IrEvaluator::hoist(const std::vector<int>& roots, AxisSet axes) {
+  for (const int id : missing(roots)) {
+    const Instr& instr = kernel_.code[id];
+    const bool ready = std::ranges::all_of(instr.in, [&](int in) { return in == kNoValue || scope.values[in]; });
+    if (ready && (dependence_.axes[id] & axes) == 0 && instr.op != Op::Reduce && instr.op != Op::Store) {
+      scope.values[id] = emit(id);
+    }
+  }
+}
+
+IrValue IrEvaluator::combine(int reduce, const IrValue& a, const IrValue& b) {
+  const Instr& instr = kernel_.code[reduce];
+  return arithmetic_.apply(static_cast<Op>(instr.data), instr.type, instr.type, {a, b, {}});
+}
+
+IrValue IrEvaluator::emit(int id) {
+  const Instr& instr = kernel_.code[id];
+  std::array<IrValue, 3> in;
+  for (std::size_t i = 0; i < in.size(); ++i) in[i] = instr.in[i] == kNoValue ? IrValue{} : scope.values[instr.in[i]];
+  switch (instr.op) {
+    case Op::Literal: return ir_constant(Number::from_bytes(instr.type, &instr.data));
+    case Op::Param: return words_[instr.data];
+    case Op::Index: {
+      const std::string element = ir_element(instr.type);
+      IrValue start = writer_.convert("trunc", position(instr), element);
+      if (type_of(id).lanes == 0) return start;
+      const IrValue step =
+          writer_.convert("trunc", integer(kernel_.accesses[instr.access].strides[vector_axis_]), element);
+      return writer_.binary("add", lane_steps(writer_, step, lanes_), start);
+    }
+    case Op::Load: return load_lanes(writer_, type_of(id), address(id));
+    case Op::Store: store_lanes(writer_, writer_.splat(in[2], type_of(id).lanes), address(id)); return in[2];
+    default: return arithmetic_.apply(instr.op, instr.type, kernel_.code[instr.in[0]].type, in);
+  }
+}
+
+IrValue IrEvaluator::position(const Instr& instr) {
+  const Access& access = kernel_.accesses[instr.access];
+  // The vector axis comes last, so that the rest of the sum can leave the innermost loop.
+  IrValue sum = writer_.binary("add", integer(access.offset), ir_integer(instr.displacement));
+  for (const bool along_vector : {false, true}) {
+    for (int axis = 0; axis < kernel_.rank(); ++axis) {
+      if (access.strides[axis].is(0) || (axis == vector_axis_) != along_vector) continue;
+      sum = writer_.binary("add", sum, writer_.binary("mul", scope.coordinates[axis], integer(access.strides[axis])));
+    }
+  }
+  return sum;
+}
+
+IrAddress IrEvaluator::address(int id) {
+  const Instr& instr = kernel_.code[id];
+  IrAddress result{
+      words_[instr.data], position(instr), integer(kernel_.accesses[instr.access].strides[vector_axis_]), {}, {}};
+  if (instr.in[1] != kNoValue) {
+    const IrValue& extra = scope.values[instr.in[1]];
+    if (extra.lanes == 0) {
+      result.start = writer_.binary("add", result.start, extra);
+    } else {
+      result.extra = extra;
+    }
+  }
+  if (instr.in[0] != kNoValue) result.mask = scope.values[instr.in[0]];
+  if (scope.active && type_of(id).lanes != 0) {
+    result.mask = result.mask ? writer_.binary("and", result.mask, scope.active) : scope.active;
+  }
+  return result;
+}
+
+}  // namespace fumo::jit

@@ -1,0 +1,102 @@
+#include "jit/llvm/memory_access.hpp"
+
+#include <optional>
+
+namespace fumo::jit {
+namespace {
+
+// Up to this step, touching the whole stretch and shuffling beats a gather or scatter.
+constexpr int kMaxShuffledStep = 4;
+
+IrValue alignment() { return {"1", "i32"}; }
+
+/// The step, if it is a constant for which the lanes lie in a short stretch.
+std::optional<int> short_step(const IrAddress& address) {
+  for (int step = -1; !address.extra && step <= kMaxShuffledStep; ++step) {
+    if (step != 0 && address.step.name == std::to_string(step)) return step;
+  }
+  return std::nullopt;
+}
+
+IrValue lane_mask(IrWriter& writer, const IrAddress& address, int lanes) {
+  return writer.splat(address.mask ? address.mask : IrValue{"true", "i1"}, lanes);
+}
+
+/// Moves each lane to its place in the stretch, with zeros between.
+IrValue spread(IrWriter& writer, const IrValue& value, int step) {
+  if (step == 1) return value;
+  const int lanes = value.lanes;
+  if (step == -1) return writer.shuffle(value, lanes, [&](int i) { return lanes - 1 - i; });
+  return writer.shuffle(value, lanes * step, [&](int i) { return i % step == 0 ? i / step : lanes; });
+}
+
+IrValue stretch_start(IrWriter& writer, const IrAddress& address, const IrValue& like, int step) {
+  const IrValue first = step > 0 ? address.start : writer.binary("sub", address.start, ir_integer(like.lanes - 1));
+  return writer.offset(address.base, like.element, first);
+}
+
+IrValue lane_pointers(IrWriter& writer, const IrAddress& address, const IrValue& like) {
+  IrValue positions = lane_steps(writer, address.step, like.lanes);
+  if (address.extra) positions = writer.binary("add", positions, address.extra);
+  return writer.offset(writer.offset(address.base, like.element, address.start), like.element, positions);
+}
+
+IrValue load_one(IrWriter& writer, const IrValue& like, const IrAddress& address) {
+  IrValue wanted = address.mask;
+  if (wanted.lanes != 0) wanted = writer.call({"", "i1"}, "llvm.vector.reduce.or." + wanted.suffix(), {wanted});
+  // Element 0 always exists, and stands in for one that may not.
+  const IrValue position = wanted ? writer.select(wanted, address.start, ir_integer(0)) : address.start;
+  return writer.splat(writer.load({"", like.element}, writer.offset(address.base, like.element, position)), like.lanes);
+}
+
+}  // namespace
+
+IrValue lane_steps(IrWriter& writer, const IrValue& step, int lanes) {
+  return writer.binary("mul", ir_lanes(step.element, lanes, [](int i) { return i; }), step);
+}
+
+IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& address) {
+  if (like.element == "i1") return writer.convert("trunc", load_lanes(writer, like.with_element("i8"), address), "i1");
+  if (like.lanes == 0 || (address.step.name == "0" && !address.extra)) return load_one(writer, like, address);
+  const auto step = short_step(address);
+  if (!step) {
+    const IrValue pointers = lane_pointers(writer, address, like);
+    return writer.call(
+        like, fmt::format("llvm.masked.gather.{}.{}", like.suffix(), pointers.suffix()),
+        {pointers, alignment(), lane_mask(writer, address, like.lanes), {"zeroinitializer", like.element, like.lanes}});
+  }
+  const IrValue pointer = stretch_start(writer, address, like, *step);
+  const IrValue zeros{"zeroinitializer", like.element, like.lanes * std::abs(*step)};
+  IrValue stretch;
+  if (address.mask || *step > 1) {
+    const IrValue mask = spread(writer, lane_mask(writer, address, like.lanes), *step);
+    stretch =
+        writer.call(zeros, fmt::format("llvm.masked.load.{}.p0", zeros.suffix()), {pointer, alignment(), mask, zeros});
+  } else {
+    stretch = writer.load(zeros, pointer);
+  }
+  if (*step <= 1) return spread(writer, stretch, *step);
+  return writer.shuffle(stretch, like.lanes, [&](int i) { return i * *step; });
+}
+
+void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& address) {
+  if (value.element == "i1") return store_lanes(writer, writer.convert("zext", value, "i8"), address);
+  if (value.lanes == 0) {
+    const auto store = [&] { writer.store(value, writer.offset(address.base, value.element, address.start)); };
+    return address.mask ? writer.when(address.mask, store) : store();
+  }
+  const auto step = short_step(address);
+  if (!step) {
+    const IrValue pointers = lane_pointers(writer, address, value);
+    writer.call({}, fmt::format("llvm.masked.scatter.{}.{}", value.suffix(), pointers.suffix()),
+                {value, pointers, alignment(), lane_mask(writer, address, value.lanes)});
+    return;
+  }
+  const IrValue pointer = stretch_start(writer, address, value, *step);
+  const IrValue stretch = spread(writer, value, *step);
+  if (!address.mask && *step <= 1) return writer.store(stretch, pointer);
+  const IrValue mask = spread(writer, lane_mask(writer, address, value.lanes), *step);
+  writer.call({}, fmt::format("llvm.masked.store.{}.p0", stretch.suffix()), {stretch, pointer, alignment(), mask});
+}
+
+}  // namespace fumo::jit

@@ -1,0 +1,24 @@
+// Vector loads and stores in LLVM IR, each in the cheapest form that its stride allows.
+#pragma once
+
+#include "jit/llvm/ir_writer.hpp"
+
+namespace fumo::jit {
+
+/// Lane `i` is at element `start + i * step + extra[i]` from `base`, and is touched only where `mask` is on.
+struct IrAddress {
+  IrValue base;
+  IrValue start;
+  IrValue step;
+  IrValue extra;  ///< A vector, or nothing.
+  IrValue mask;   ///< A vector, a scalar, or nothing.
+};
+
+/// `like` has the type wanted; it is a scalar only if every part of the address is.
+IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& address);
+void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& address);
+
+/// 0, `step`, 2 * `step` and so on.
+IrValue lane_steps(IrWriter& writer, const IrValue& step, int lanes);
+
+}  // namespace fumo::jit
