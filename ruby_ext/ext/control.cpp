@@ -1,0 +1,99 @@
+// Fumo's module functions, and what the engine needs from Ruby's threads and collector.
+#include <vector>
+
+#include "engine/lock.hpp"
+#include "engine/operations.hpp"
+#include "ruby_ext/ext/methods.hpp"
+#include "ruby_ext/ext/scalar.hpp"
+
+// After the binding's headers, which set Ruby's up.
+#include <ruby/thread.h>
+
+namespace fumo::ruby {
+namespace {
+
+/// Ruby does not start the work while an interrupt is pending, and handles none here.
+bool try_without_gvl(void (*work)(void*), void* context) {
+  struct Task {
+    void (*work)(void*);
+    void* context;
+  } task{work, context};
+  const auto run = [](void* pointer) -> void* {
+    const auto* given = static_cast<Task*>(pointer);
+    given->work(given->context);
+    return pointer;
+  };
+  return rb_thread_call_without_gvl2(run, &task, nullptr, nullptr) != nullptr;
+}
+
+/// In the middle of a flush no interrupt may run, so skipped work runs with the GVL.
+void run_blocking_work(void (*work)(void*), void* context) {
+  if (!try_without_gvl(work, context)) work(context);
+}
+
+/// The lock's holder needs the GVL back, so a wait must never keep it.
+void wait_for_lock(void (*work)(void*), void* context) {
+  while (!try_without_gvl(work, context)) {
+    protect([] {
+      rb_thread_check_ints();
+      return Qnil;
+    });
+  }
+}
+
+void collect(bool major) {
+  const bool was_disabled = RTEST(rb_gc_disable());
+  if (was_disabled) return;
+  rb_gc_enable();
+  protect([major] {
+    const VALUE options = rb_hash_new();
+    rb_hash_aset(options, symbol("full_mark"), major ? Qtrue : Qfalse);
+    rb_hash_aset(options, symbol("immediate_sweep"), Qtrue);
+    return rb_funcallv_kw(rb_mGC, rb_intern("start"), 1, &options, RB_PASS_KEYWORDS);
+  });
+}
+
+VALUE evaluate_all(VALUE /*fumo*/, Args args) {
+  std::vector<Array> arrays;
+  for (const VALUE value : args) {
+    if (is_array(value)) {
+      if (is_allocated(array_of(value))) arrays.push_back(array_of(value));
+    } else if (is_scalar(value)) {
+      if (auto pending = pending_value(value)) arrays.push_back(std::move(*pending));
+    } else if (number_kind(value) == NumberKind::None && !is_robject(value)) {
+      fail(ErrorKind::Type, "Fumo.eval takes arrays and numbers, not " + class_name(value));
+    }
+  }
+  evaluate(arrays);
+  return Qnil;
+}
+
+VALUE wait_for_device(VALUE /*fumo*/) {
+  synchronize();
+  return Qnil;
+}
+
+VALUE stats(VALUE /*fumo*/) {
+  const Counters now = read_counters();
+  const VALUE table = rb_hash_new();
+#define FUMO_COUNTER_ENTRY(name) rb_hash_aset(table, symbol(#name), LL2NUM(now.name));
+  FUMO_COUNTERS(FUMO_COUNTER_ENTRY)
+#undef FUMO_COUNTER_ENTRY
+  return table;
+}
+
+VALUE backend_name(VALUE /*fumo*/) { return symbol(runs_on_gpu() ? "cuda" : "cpu"); }
+
+}  // namespace
+
+void define_control(VALUE fumo) {
+  set_hooks({.blocking = run_blocking_work, .waiting = wait_for_lock, .collect = collect});
+  rb_define_class_under(fumo, "BackendError", rb_eRuntimeError);
+  rb_define_class_under(fumo, "InternalError", rb_eRuntimeError);
+  define_singleton(fumo, "eval", method<evaluate_all>());
+  define_singleton(fumo, "synchronize", method<wait_for_device>());
+  define_singleton(fumo, "stats", method<stats>());
+  define_singleton(fumo, "backend", method<backend_name>());
+}
+
+}  // namespace fumo::ruby

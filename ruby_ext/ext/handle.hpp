@@ -1,0 +1,78 @@
+// The Ruby object around an array.
+#pragma once
+
+#include "engine/array.hpp"
+#include "ruby_ext/ext/namespace.hpp"
+
+namespace fumo::ruby {
+
+struct Handle {
+  Array array;
+  Namespace* space = nullptr;
+  VALUE base = Qnil;               ///< For a view, the object that owns the storage.
+  AxisSet marked_axes = 0;         ///< Those subscripted with :sum or :reduce.
+  std::uint32_t writes = 0;        ///< To an owner's storage, so that a walk can tell when its copy is stale.
+  std::uint8_t lazy_elements = 0;  ///< Handed out as Scalars since the last write to more than an element.
+  bool inplace = false;
+  bool byte_swapped = false;
+  bool lazy_offset = false;  ///< Indexed only because a subscript was a Scalar not yet computed.
+
+  [[nodiscard]] bool is_view() const { return base != Qnil; }
+  /// Whether the elements are neighbours in the storage, in row-major order.
+  [[nodiscard]] bool lies_in_a_run() const {
+    return (!array.indexed() || lazy_offset) && is_row_major(array.shape, array.strides);
+  }
+};
+
+extern const rb_data_type_t kArrayType;
+
+inline bool has_data_type(VALUE object, const rb_data_type_t& type) {
+  return !RB_SPECIAL_CONST_P(object) && RB_BUILTIN_TYPE(object) == RUBY_T_DATA && RTYPEDDATA_P(object) &&
+         RTYPEDDATA_TYPE(object) == &type;
+}
+
+/// True of every array but an RObject, in any namespace.
+inline bool is_array(VALUE object) { return has_data_type(object, kArrayType); }
+
+/// Raises for what is no array, and makes an empty one of what was allocated but never initialised.
+Handle& checked_handle(VALUE object);
+
+/// Valid while `object` lives. Ruby code (`to_int`, a block) may give it another shape, so convert arguments
+/// before looking at it.
+inline Handle& handle_of(VALUE object) {
+  if (is_array(object)) [[likely]] {
+    auto& handle = *static_cast<Handle*>(RTYPEDDATA_DATA(object));
+    if (handle.array.storage) [[likely]]
+      return handle;
+  }
+  return checked_handle(object);
+}
+inline const Array& array_of(VALUE object) { return handle_of(object).array; }
+/// That of the object that owns the storage.
+Handle& owner_of(VALUE object);
+/// The array to write to. Raises if it or its base is frozen, or its base was initialised again.
+const Array& writable(VALUE object);
+/// The same, for writing a single element.
+const Array& writable_element(VALUE object);
+
+/// An object that owns `array`, which no other object may be a view of.
+VALUE wrap(Namespace& space, Array&& array);
+VALUE wrap_as(VALUE klass, Namespace& space, Array&& array);
+/// A view, of the class of `parent`, onto the storage of `parent`.
+VALUE wrap_view(VALUE parent, Array&& view);
+/// As `wrap`, but a zero-dimensional array becomes what the namespace gives for one.
+VALUE wrap_result(Namespace& space, Array&& array);
+/// Writes `result` to the first of `operands` that is marked in place and has its dtype and shape, and returns
+/// that one. With none, it is `wrap`.
+VALUE deliver(Namespace& space, Array&& result, std::initializer_list<VALUE> operands);
+
+/// The allocator of the dtypes' classes.
+VALUE allocate_array(VALUE klass);
+
+// Handles come from a pool: one is made and freed for every operation.
+Handle* new_handle(Array&& array, Namespace* space);
+void free_handle(void* handle) noexcept;
+void mark_handle(void* handle);
+void move_handle(void* handle);
+
+}  // namespace fumo::ruby

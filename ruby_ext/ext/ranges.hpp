@@ -1,0 +1,24 @@
+// Ranges and arithmetic sequences, taken apart without calling Ruby code.
+#pragma once
+
+#include <optional>
+
+#include "ruby_ext/ext/boundary.hpp"
+
+namespace fumo::ruby {
+
+using RangeParts = rb_arithmetic_sequence_components_t;
+
+/// Nothing for any other object.
+inline std::optional<RangeParts> range_parts(VALUE object) {
+  if (RB_SPECIAL_CONST_P(object)) return std::nullopt;
+  if (RBASIC_CLASS(object) != rb_cRange && !RTEST(rb_obj_is_kind_of(object, rb_cRange))) {
+    static const VALUE sequence_class = rb_path2class("Enumerator::ArithmeticSequence");
+    if (rb_obj_class(object) != sequence_class) return std::nullopt;
+  }
+  RangeParts parts;
+  rb_arithmetic_sequence_extract(object, &parts);
+  return parts;
+}
+
+}  // namespace fumo::ruby

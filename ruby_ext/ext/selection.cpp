@@ -1,0 +1,307 @@
+#include "ruby_ext/ext/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "engine/methods/where.hpp"
+#include "engine/operations.hpp"
+
+namespace fumo::ruby {
+namespace {
+
+using Form = Subscript::Form;
+
+Number int64(std::int64_t value) { return Number::from_int(DType::Int64, value); }
+
+/// An axis of the subscripted array.
+struct Axis {
+  int number;
+  std::int64_t extent, stride;
+};
+
+Axis axis_of(const Array& array, int axis) { return {axis, array.shape[axis], array.strides[axis]}; }
+
+[[noreturn]] void fail_position(std::int64_t position, const Axis& axis, ErrorKind kind) {
+  fail(kind, kind == ErrorKind::Index
+                 ? fmt::format("index={} out of shape[{}]={}", position, axis.number, axis.extent)
+                 : fmt::format("array index ({}) is out of array size ({})", position, axis.extent));
+}
+
+[[noreturn]] void fail_count(std::size_t count, int rank) {
+  fail(ErrorKind::Index, fmt::format("# of index(={}) should be equal to ndim(={}) or 1", count, rank));
+}
+
+void check_not_empty(const Array& array) {
+  if (array.size() == 0) fail(ErrorKind::Shape, "cannot get element of empty array");
+}
+
+/// Counts a negative position from the end.
+std::int64_t checked(std::int64_t position, const Axis& axis, ErrorKind kind = ErrorKind::Index) {
+  if (position < -axis.extent || position >= axis.extent) [[unlikely]]
+    fail_position(position, axis, kind);
+  return position < 0 ? position + axis.extent : position;
+}
+
+/// The same for an integer array, giving Int64.
+Array checked(const Array& positions, const Axis& axis, ErrorKind kind) {
+  if (!all_within(positions, {-axis.extent, axis.extent - 1})) {
+    const auto extreme = [&](Op combine) {
+      return read_element(reduce(combine, positions, all_axes(positions.rank())));
+    };
+    const std::int64_t least = extreme(Op::Min).to_int();
+    fail_position(least < -axis.extent ? least : extreme(Op::Max).to_int(), axis, kind);
+  }
+  Array wide = cast(positions, DType::Int64);
+  if (known_bounds(positions).low >= 0) return wide;
+  return map(Op::Select, map(Op::Lt, wide, int64(0)), map(Op::Add, wide, int64(axis.extent)), wide);
+}
+
+struct Run {
+  std::int64_t first, count, step;
+};
+
+/// Numo's rules, by which both ends must lie on the axis and an open or excluded end ignores the step's sign.
+Run checked(const Subscript& range, std::int64_t extent) {
+  const auto from_end = [extent](std::int64_t position) { return position < 0 ? position + extent : position; };
+  const std::int64_t first = range.has_first ? from_end(range.first) : (range.step > 0 ? 0 : extent - 1);
+  const std::int64_t last = range.has_last ? from_end(range.last) - (range.excludes_last ? 1 : 0) : extent - 1;
+  if (first == 0 && range.has_last && range.last == 0 && range.excludes_last) return {0, 0, 1};
+  if (first < 0 || first >= extent || last < 0 || last >= extent) {
+    fail(ErrorKind::Range,
+         fmt::format("{}{}{} is out of range for size={}", range.has_first ? std::to_string(range.first) : "",
+                     range.excludes_last ? "..." : "..", range.has_last ? std::to_string(range.last) : "", extent));
+  }
+  // A step that leaves the axis at once must not overflow a stride.
+  const std::int64_t step = std::clamp(range.step, -extent, extent);
+  return {
+      first,
+      step == 1 ? std::max<std::int64_t>(last - first + 1, 0) : std::max<std::int64_t>((last - first) / step + 1, 0),
+      step};
+}
+
+/// What a list adds to the address of each of its places.
+struct Offsets {
+  Array values;
+  bool distinct;
+};
+
+Array scaled(const Array& positions, std::int64_t stride, std::int64_t origin) {
+  const Array offsets = stride == 1 ? positions : map(Op::Mul, positions, int64(stride));
+  return origin == 0 ? offsets : map(Op::Add, offsets, int64(origin));
+}
+
+Offsets offsets_of(const IndexList& list, const Axis& axis, std::int64_t origin, ErrorKind kind = ErrorKind::Index) {
+  if (list.is_mask()) {
+    if (list.shape[0] != axis.extent) fail(ErrorKind::Index, "Bit-NArray size mismatch");
+    return {scaled(positions_of(list.pending, true), axis.stride, origin), true};
+  }
+  if (list.pending.storage) {
+    return {scaled(checked(list.pending, axis, kind), axis.stride, origin), element_count(list.shape) == 1};
+  }
+  std::vector<std::int64_t> offsets = list.known;
+  for (auto& offset : offsets) offset = origin + checked(offset, axis) * axis.stride;
+  const bool ordered = std::ranges::adjacent_find(offsets, std::greater_equal{}) == offsets.end() ||
+                       std::ranges::adjacent_find(offsets, std::less_equal{}) == offsets.end();
+  return {from_host(DType::Int64, list.shape, offsets.data()), ordered};
+}
+
+void check_vector(const IndexList& list) {
+  if (list.shape.size() != 1) fail(ErrorKind::Index, "should be 1-d NArray");
+}
+
+/// Takes the source's axes in turn. Lists and lazy positions leave a stride of 0 and a term of the address.
+class Selector {
+ public:
+  Selector(const Array& source, const Subscripts& subscripts, bool keeps_axes)
+      : source_(source), subscripts_(subscripts), keeps_axes_(keeps_axes) {}
+
+  Selection run(int rest_axes) {
+    Selection result;
+    Array& view = result.view;
+    view.storage = source_.storage;
+    view.index = source_.index;
+    view.offset = source_.offset;
+    view.dtype = source_.dtype;
+    for (const Subscript& item : subscripts_.items()) {
+      if (item.form == Form::Marked) result.marked_axes |= axis_bit(view.rank());
+      if (item.form == Form::New) {
+        add_axis(view, 1, next_ < source_.rank() ? source_.strides[next_] : 1);
+      } else if (item.form == Form::Rest) {
+        for (int i = 0; i < rest_axes; ++i) take_all(view);
+      } else {
+        take(view, item);
+      }
+    }
+    if (!terms_.empty()) gather(result);
+    return result;
+  }
+
+ private:
+  struct Term {
+    Array offsets;
+    int axis;  ///< Of the view, or -1 for a single offset.
+  };
+
+  static void add_axis(Array& view, std::int64_t extent, std::int64_t stride) {
+    view.shape.push_back(extent);
+    view.strides.push_back(stride);
+  }
+
+  void take_all(Array& view) {
+    add_axis(view, source_.shape[next_], source_.strides[next_]);
+    ++next_;
+  }
+
+  /// A position that is out of range is an index error only when it helps to name one element.
+  [[nodiscard]] ErrorKind position_error() const {
+    return !keeps_axes_ && subscripts_.are_positions() ? ErrorKind::Index : ErrorKind::Range;
+  }
+
+  void take(Array& view, const Subscript& item) {
+    if (item.form == Form::All || item.form == Form::Marked) return take_all(view);
+    const Axis axis = axis_of(source_, next_++);
+    if (item.form == Form::Range || item.form == Form::Reversed) {
+      const Run run = item.form == Form::Range ? checked(item, axis.extent) : Run{axis.extent - 1, axis.extent, -1};
+      view.offset += run.first * axis.stride;
+      return add_axis(view, run.count, run.step * axis.stride);
+    }
+    if (item.form == Form::List) return take_list(view, subscripts_.list(item), axis);
+    if (item.form == Form::Position) {
+      view.offset += checked(item.first, axis, position_error()) * axis.stride;
+    } else {
+      terms_.push_back({offsets_of(subscripts_.list(item), axis, 0, position_error()).values, -1});
+    }
+    if (keeps_axes_) add_axis(view, 1, 0);
+  }
+
+  void take_list(Array& view, const IndexList& list, const Axis& axis) {
+    check_vector(list);
+    Offsets offsets = offsets_of(list, axis, std::exchange(view.offset, 0));
+    distinct_ = distinct_ && offsets.distinct;
+    add_axis(view, offsets.values.size(), 0);
+    terms_.push_back({std::move(offsets.values), view.rank() - 1});
+  }
+
+  void gather(Selection& result) const {
+    const Array& view = result.view;
+    checked_count(view.shape);
+    Array addresses;
+    if (view.offset != 0 || std::ranges::any_of(view.strides, [](std::int64_t stride) { return stride != 0; })) {
+      Dims shape = view.shape;
+      for (const Term& term : terms_) {
+        if (term.axis >= 0) shape[term.axis] = 1;
+      }
+      addresses = iota(shape, view.strides, view.offset);
+    }
+    for (const Term& term : terms_) {
+      Array offsets = term.offsets;
+      offsets.shape = Dims(view.rank(), 1);
+      if (term.axis >= 0) offsets.shape[term.axis] = view.shape[term.axis];
+      offsets.strides = row_major_strides(offsets.shape);
+      addresses = addresses.storage ? map(Op::Add, addresses, offsets) : offsets;
+    }
+    result.lazy_offset = view.contiguous() && subscripts_.count(Form::List) == 0;
+    result.view = view_at(source_, addresses, distinct_);
+  }
+
+  const Array& source_;
+  const Subscripts& subscripts_;
+  bool keeps_axes_;
+  bool distinct_ = true;
+  int next_ = 0;
+  std::vector<Term> terms_;
+};
+
+Array flattened(const Array& array) { return array.rank() == 1 ? array : view_as(array, {array.size()}); }
+
+/// An only subscript indexes the flattened array, and gives the result its own shape.
+Selection select_flat(const Array& array, const Subscripts& subscripts, bool keeps_axes) {
+  const Array flat = flattened(array);
+  const Subscript& item = subscripts.items()[0];
+  if (item.form != Form::List || subscripts.list(item).shape.size() <= 1)
+    return Selector(flat, subscripts, keeps_axes).run(0);
+  const IndexList& list = subscripts.list(item);
+  if (list.is_mask()) fail(ErrorKind::Index, "should be 1-d NArray");
+  const Offsets offsets = offsets_of(list, axis_of(flat, 0), flat.offset);
+  return {.view = view_at(flat, offsets.values, offsets.distinct), .detached = true};
+}
+
+Offsets point_offsets(const Subscripts& subscripts, const Subscript& item, const Axis& axis, std::int64_t origin) {
+  if (item.form == Form::Range) {
+    const Run run = checked(item, axis.extent);
+    return {iota({run.count}, {run.step * axis.stride}, origin + run.first * axis.stride), true};
+  }
+  if (item.form != Form::List) fail(ErrorKind::Index, "not allowed type");
+  const IndexList& list = subscripts.list(item);
+  check_vector(list);
+  // Here a Bit array is a list of zeros and ones.
+  if (list.is_mask()) return offsets_of({list.shape, {}, cast(list.pending, DType::UInt8)}, axis, origin);
+  return offsets_of(list, axis, origin);
+}
+
+}  // namespace
+
+Selection select(const Array& array, const Subscripts& subscripts, bool keeps_axes) {
+  check_not_empty(array);
+  const int count = static_cast<int>(subscripts.items().size());
+  const int rests = subscripts.count(Form::Rest);
+  const int named = count - rests - subscripts.count(Form::New);
+  if (rests > 1) fail(ErrorKind::Index, "multiple rest-dimension is not allowed");
+  if (rests == 1 && named > array.rank()) {
+    fail(ErrorKind::Index, fmt::format("# of index(={}) > ndim(={}) with :rest", count, array.rank()));
+  }
+  if (count == 1 && named == 1) {
+    if (array.rank() != 1 || subscripts.count(Form::List) == 1) return select_flat(array, subscripts, keeps_axes);
+  } else if (rests == 0 && named != array.rank()) {
+    fail_count(subscripts.items().size(), array.rank());
+  }
+  return Selector(array, subscripts, keeps_axes).run(array.rank() - named);
+}
+
+Array select_points(const Array& array, const Subscripts& subscripts) {
+  if (std::ssize(subscripts.items()) != array.rank() || array.rank() == 0) {
+    fail(ErrorKind::Argument, "the number of argument must be same as dimension");
+  }
+  Offsets total = point_offsets(subscripts, subscripts.items().back(), axis_of(array, array.rank() - 1), array.offset);
+  for (int axis = array.rank() - 2; axis >= 0; --axis) {
+    const Subscript& item = subscripts.items()[static_cast<std::size_t>(axis)];
+    const Offsets more = point_offsets(subscripts, item, axis_of(array, axis), 0);
+    if (more.values.shape != total.values.shape) fail(ErrorKind::Shape, "index array sizes mismatch");
+    total = {map(Op::Add, total.values, more.values), total.distinct || more.distinct};
+  }
+  return view_at(array, total.values, total.distinct);
+}
+
+void check_mask(const Array& array, const Array& mask) {
+  if (array.shape == mask.shape) return;
+  fail(ErrorKind::Shape, fmt::format("mask and masked arrays must have the same shape, not {} and {}",
+                                     to_string(mask.shape), to_string(array.shape)));
+}
+
+Array select_masked(const Array& array, const Array& mask) {
+  check_mask(array, mask);
+  const Array flat = flattened(array);
+  return view_at(flat, scaled(positions_of(mask, true), flat.strides[0], flat.offset), true);
+}
+
+std::int64_t element_address(const Array& array, Args positions) {
+  check_not_empty(array);
+  std::int64_t address = array.offset;
+  if (std::ssize(positions) == array.rank()) {
+    for (int axis = array.rank() - 1; axis >= 0; --axis) {
+      const std::int64_t position = RB_FIX2LONG(positions[static_cast<std::size_t>(axis)]);
+      address += checked(position, axis_of(array, axis)) * array.strides[axis];
+    }
+    return address;
+  }
+  if (positions.size() != 1) fail_count(positions.size(), array.rank());
+  std::int64_t rest = checked(RB_FIX2LONG(positions[0]), Axis{0, array.size(), 1});
+  for (int axis = array.rank() - 1; axis >= 0; --axis) {
+    address += rest % array.shape[axis] * array.strides[axis];
+    rest /= array.shape[axis];
+  }
+  return address;
+}
+
+}  // namespace fumo::ruby
