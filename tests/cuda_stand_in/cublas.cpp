@@ -75,7 +75,6 @@ cublasStatus_t cublasSetAtomicsMode(cublasHandle_t /*handle*/, cublasAtomicsMode
   return mode == CUBLAS_ATOMICS_NOT_ALLOWED ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define DEFINE_GEMM(name, Api, T)                                                                                      \
   cublasStatus_t name##StridedBatched(cublasHandle_t, cublasOperation_t on_a, cublasOperation_t on_b, int m, int n,    \
                                       int k, const Api* alpha, const Api* a, int lda, long long a_stride,              \
@@ -90,7 +89,6 @@ cublasStatus_t cublasSetAtomicsMode(cublasHandle_t /*handle*/, cublasAtomicsMode
                       int ldc) {                                                                                       \
     return name##StridedBatched(handle, on_a, on_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);         \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_GEMM(cublasSgemm, float, float)
 DEFINE_GEMM(cublasDgemm, double, double)
