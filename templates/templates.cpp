@@ -12,7 +12,7 @@ struct Template {
   std::string_view text;
 };
 
-constexpr std::initializer_list<Template> kTemplates{
+const std::initializer_list<Template> kTemplates{
 #include "template_table.inc"
 };
 
