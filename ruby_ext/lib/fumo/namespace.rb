@@ -16,7 +16,7 @@ module Fumo
         space = Native.define(name)
         complete_narray(space, version)
         space::RObject.include(ObjectArray)
-        Mixins::HostReads.install(space) unless name == :Numo
+        name == :Numo ? space::RObject.undef_method(:aref_cpu, :extract_cpu) : Mixins::NumoExchange.install(space)
         space
       end
 

@@ -2,10 +2,10 @@
 
 require_relative "conversion"
 require_relative "editing"
-require_relative "host_reads"
 require_relative "joining"
 require_relative "marshalling"
 require_relative "matrices"
+require_relative "numo_exchange"
 require_relative "rearranging"
 require_relative "settings"
 require_relative "statistics"

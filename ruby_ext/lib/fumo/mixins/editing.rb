@@ -7,7 +7,7 @@ module Fumo
       def delete(positions, axis = nil)
         return as_vector.delete(positions, 0) unless axis
 
-        length = shape.fetch(axis) { checked_axis(axis) }
+        length = shape.fetch(axis) { raise TypeError, "axis=#{axis} is invalid" }
         return without(positions % length, axis) if positions.is_a?(Integer) && positions.between?(-length, length - 1)
 
         self[*along(axis, all_but(positions, length))].dup
@@ -16,6 +16,8 @@ module Fumo
       def insert(positions, values, axis: nil)
         values = self.class.asarray(values)
         return as_vector.with_inserted(positions, values.flatten, 0) unless axis
+
+        raise IndexError, "axis=#{axis} is invalid" unless shape[axis]
 
         axis = checked_axis(axis)
         with_inserted(positions, aligned(values, (axis if positions.is_a?(Numeric))), axis)
@@ -69,7 +71,7 @@ module Fumo
       # Gives `values` this array's rank. With `slab_axis` they are one slab across that axis, if they are few enough.
       def aligned(values, slab_axis)
         missing = ndim - values.ndim
-        raise IndexError, "cannot insert #{values.ndim}-dimensional values into #{ndim} dimensions" if missing < 0
+        raise ArgumentError, "cannot insert #{values.ndim}-dimensional values into #{ndim} dimensions" if missing < 0
 
         layout = Array.new(missing, :new) + Array.new(values.ndim, true)
         layout.insert(slab_axis, layout.shift) if slab_axis && missing > 0

@@ -59,12 +59,12 @@ module Fumo
     end
 
     def each_with_index
-      each_index { |address, index| yield readable_cells[address], *index }
+      each_index { |address, index| yield [readable_cells[address], *index] }
       self
     end
 
     def map = mapped { |address, _| yield readable_cells[address] }
-    def map_with_index = mapped { |address, index| yield readable_cells[address], *index }
+    def map_with_index = mapped { |address, index| yield [readable_cells[address], *index] }
 
     def ==(other)
       other = operand(other)

@@ -4,7 +4,7 @@ module Fumo
   module ObjectArray
     # Reductions and scans. As in Numo, `nan:` has no effect on objects.
     module Reductions
-      def sum(...) = reduction(...).values { |group| total(group) }
+      def sum(...) = reduction(...).values { |group| sum_of(group) }
       def prod(...) = reduction(...).values { |group| group.inject(1) { |product, x| x * product } }
       def mean(...) = reduction(...).values { |group| average(group) }
       def var(...) = reduction(...).values { |group| variance(group) }
@@ -43,17 +43,17 @@ module Fumo
         Groups.new(namespace, elements, shape, axes, keepdims)
       end
 
-      def total(group)
+      def sum_of(group)
         sum = 0
         group.each { |x| sum = x + sum }
         sum
       end
 
-      def average(group) = total(group) / group.size.to_f
+      def average(group) = sum_of(group) / group.size.to_f
 
       def variance(group)
         centre = average(group)
-        total(group.map { |x| (x - centre).abs.then { |distance| distance * distance } }) / (group.size - 1.0)
+        sum_of(group.map { |x| (x - centre).abs.then { |distance| distance * distance } }) / (group.size - 1.0)
       end
 
       def smallest(group) = first_best(group) { |x, best| x < best }

@@ -27,8 +27,12 @@ module Fumo
 
       def []=(*subscripts, value)
         check_writable
-        found = positions.aref_cpu(*subscripts)
-        found.is_a?(Integer) ? writable_cells[found] = single(value) : view_of(found).store(value)
+        found = subscripts.empty? ? positions.view : positions[*subscripts]
+        if found.is_a?(Numeric) || found.ndim == 0
+          writable_cells[number_from(found)] = single(value)
+        else
+          view_of(found).store(value)
+        end
       end
 
       def reshape(*extents) = dup.reshape!(*extents)
@@ -47,14 +51,18 @@ module Fumo
       def view_of(found)
         return readable_cells[found] if found.is_a?(Numeric)
 
-        self.class.allocate.adopt(current_cells, found, @base || self)
+        result = self.class.allocate.adopt(current_cells, found, @base || self)
+        # Some subscripts give a copy, as an index array of several dimensions does.
+        Native.view?(found) ? result : result.dup
       end
 
       def single(value)
-        return Scalar.plain(value) unless value.is_a?(Mixins::ArrayMethods)
+        return Scalar.plain(value) unless value.is_a?(Mixins::ArrayMethods) || value.is_a?(Array)
+
+        value = self.class.cast(value)
         raise self.class::ShapeError, "narray size should be 1" unless value.size == 1
 
-        value.send(:elements).first
+        value.elements.first
       end
     end
   end

@@ -2,12 +2,11 @@
 
 module Fumo
   module Mixins
-    # What Cumo and Fumo add for bringing results to the host, and for trading arrays with Numo.
-    module HostReads
+    # What Cumo and Fumo add for trading arrays with Numo.
+    module NumoExchange
       def self.install(space)
         space::NArray.include(self)
         space::NArray.extend(ClassMethods)
-        space::Bit.include(Counts)
       end
 
       # The class of `space` with the same element type as `array`.
@@ -35,8 +34,8 @@ module Fumo
 
       # A copy as an array of the Numo that is loaded: else of the installed one, else of Fumo's.
       def to_numo
-        HostReads.load_numo unless defined?(::Numo::NArray)
-        HostReads.transfer(self, ::Numo)
+        NumoExchange.load_numo unless defined?(::Numo::NArray)
+        NumoExchange.transfer(self, ::Numo)
       end
 
       # Class methods of NArray.
@@ -47,22 +46,8 @@ module Fumo
             raise TypeError, "from_numo needs a Numo::NArray, not #{array.class}"
           end
 
-          cast(HostReads.transfer(array, namespace))
+          cast(NumoExchange.transfer(array, namespace))
         end
-      end
-
-      # Bit's counts, as Ruby Integers where they have no dimensions.
-      module Counts
-        def count_true_cpu(...) = read_count(count_true(...))
-        def count_false_cpu(...) = read_count(count_false(...))
-
-        alias count_1_cpu count_true_cpu
-        alias count_cpu count_true_cpu
-        alias count_0_cpu count_false_cpu
-
-        private
-
-        def read_count(count) = count.is_a?(Integer) ? count : count.extract_cpu
       end
     end
   end
