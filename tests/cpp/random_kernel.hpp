@@ -118,6 +118,8 @@ class RandomKernel {
       const auto points =
           std::accumulate(extents_.begin() + kernel.outer_rank, extents_.end(), 1L, std::multiplies<>());
       kernel.order.chunk = arg(chunk);
+      // As in planned kernels, a single output has lanes.
+      if (kernel.outer_rank == 1) kernel.order.lanes = {kHostLanes};
       extents_[0] = (points + chunk - 1) / chunk;
     }
     for (const auto extent : extents_) kernel.extents.push_back(arg(extent));
