@@ -49,6 +49,12 @@ Array extreme(Op which, const Array& array, const Along& along) {
   return map(Op::Select, has_nan, not_a_number(array.dtype), found);
 }
 
+std::array<Array, 2> both_extremes(const Array& array, const Along& along) {
+  Array greatest = extreme(Op::Max, array, along);
+  if (!along.nan && is_float(array.dtype)) greatest = replace_nan(greatest, Number::from_int(array.dtype, 0));
+  return {extreme(Op::Min, array, along), std::move(greatest)};
+}
+
 Array peak_to_peak(const Array& array, const Along& along) {
   return map(Op::Sub, extreme(Op::Max, array, along), reduce(Op::Min, array, along.axes, along.keep_dims));
 }

@@ -1,12 +1,16 @@
 // The least and greatest elements of a real array that is not empty. `which` is Min or Max.
 #pragma once
 
+#include <array>
+
 #include "engine/methods/axes.hpp"
 #include "engine/op.hpp"
 
 namespace fumo {
 
 Array extreme(Op which, const Array& array, const Along& along);
+/// The least and the greatest. As in Numo, a row whose every element is skipped gives NaN and 0.
+std::array<Array, 2> both_extremes(const Array& array, const Along& along);
 /// The greatest less the least.
 Array peak_to_peak(const Array& array, const Along& along);
 /// The first extreme's place in its row; 0 in a row of NaN.

@@ -5,8 +5,38 @@
 #include "engine/methods/support.hpp"
 
 namespace fumo {
+namespace {
 
 using namespace methods;
+
+/// A search of stored bits looks at this many first, then at `kGrowth` times as many, and so on.
+constexpr std::int64_t kFirstLook = 256;
+constexpr std::int64_t kGrowth = 16;
+
+/// A view of the first elements, at most `count`.
+Array corner(Array array, std::int64_t count) {
+  for (int axis = array.rank() - 1; axis >= 0; --axis) {
+    array.shape[axis] = std::min(array.shape[axis], count);
+    count /= array.shape[axis];
+  }
+  return array;
+}
+
+bool search_all(const Array& bits, bool value) {
+  return (read_element(reduce(value ? Op::Max : Op::Min, bits, all_axes(bits.rank()))).to_int() != 0) == value;
+}
+
+}  // namespace
+
+bool has_any(const Array& bits, bool value) {
+  // A kernel cannot stop early, but the answer is often near the start.
+  if (bits.size() >= kFirstLook * kGrowth && is_on_host(bits)) {
+    for (std::int64_t count = kFirstLook; count * kGrowth <= bits.size(); count *= kGrowth) {
+      if (search_all(corner(bits, count), value)) return true;
+    }
+  }
+  return search_all(bits, value);
+}
 
 Array count_of(const Array& bits, bool value, AxisSet axes, bool keep_dims) {
   const std::int64_t length = row_length(bits.shape, axes);

@@ -28,8 +28,12 @@ template <Op Combine, bool Negate>
 VALUE ask(VALUE self, Args args) {
   if (array_of(self).size() == 0) return Negate ? Qtrue : Qfalse;
   const Along along = parse_along(self, args);
-  Array answers = reduce(Combine, array_of(self), along.axes, along.keep_dims);
-  if (args.empty() && answers.rank() == 0) return (read_element(answers).to_int() != 0) != Negate ? Qtrue : Qfalse;
+  const Array& bits = array_of(self);
+  if (args.empty() && along.axes == all_axes(bits.rank())) {
+    const bool answer = Combine == Op::Max ? has_any(bits, true) : !has_any(bits, false);
+    return answer != Negate ? Qtrue : Qfalse;
+  }
+  Array answers = reduce(Combine, bits, along.axes, along.keep_dims);
   return wrap(space_of(self), Negate ? map(Op::Not, answers) : std::move(answers));
 }
 
@@ -74,6 +78,9 @@ void define_counting(Namespace& space) {
                             {kBit, "where", method<where>()},
                             {kBit, "where2", method<where2>()},
                             {kIntegers, "bincount", method<bincount>()},
+                        });
+  if (!space.follows_cumo) return;
+  define_methods(space, {
                             {kBit, "count_true_cpu count_1_cpu count_cpu", method<count<true, true>>()},
                             {kBit, "count_false_cpu count_0_cpu", method<count<false, true>>()},
                         });

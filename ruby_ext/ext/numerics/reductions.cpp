@@ -17,7 +17,7 @@ Array find(const Array& array, const Along& along) {
 VALUE minmax(VALUE self, Args args) {
   const Along along = parse_along(self, args);
   Namespace& space = space_of(self);
-  std::array ends{extreme(Op::Min, array_of(self), along), extreme(Op::Max, array_of(self), along)};
+  auto ends = both_extremes(array_of(self), along);
   // Both are about to be read, and one pass finds both.
   if (ends[0].rank() == 0 && space.zero_dim() == ZeroDim::Number && !is_on_host(ends[0])) evaluate(ends);
   const VALUE least = wrap_result(space, std::move(ends[0]));

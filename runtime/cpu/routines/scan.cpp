@@ -22,15 +22,20 @@ constexpr std::int64_t kLeastStrip = 6;
 template <class Part>
 struct Complex {
   Part real, imaginary;
+  template <class Other>
+  explicit operator Complex<Other>() const {
+    return {static_cast<Other>(real), static_cast<Other>(imaginary)};
+  }
+  Complex operator+(const Complex& other) const { return {real + other.real, imaginary + other.imaginary}; }
   Complex operator*(const Complex& other) const {
     return {real * other.real - imaginary * other.imaginary, real * other.imaginary + imaginary * other.real};
   }
 };
 
-template <class T>
+template <class T, class Wide>
 struct Sum {
   using Value = T;
-  using Carry = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+  using Carry = Wide;
   static constexpr bool kBlocked = true;
   template <class U>
   static U combine(U a, U b) {
@@ -64,12 +69,12 @@ class Scanner {
   using Carry = typename Rule::Carry;
 
  public:
-  Scanner(const Call& call, std::int64_t inner)
+  explicit Scanner(const Call& call)
       : input_(static_cast<const T*>(call.inputs[0].data)),
         output_(static_cast<T*>(call.output.data)),
         outer_(call.output.shape[0]),
         length_(call.output.shape[1]),
-        inner_(inner),
+        inner_(call.output.shape[2]),
         block_(Rule::kBlocked ? kBlock : length_),
         blocks_(divide_up(length_, block_)),
         strips_(divide_up(inner_, kStrip)) {}
@@ -104,6 +109,7 @@ class Scanner {
       for (std::int64_t line = 0; line < tile.width; ++line) {
         T value = input[tile.start + line];
         visit(tile.start + line, line, value);
+#pragma GCC unroll 4
         for (std::int64_t at = tile.start + tile.step + line; at < end; at += tile.step) {
           value = Rule::combine(value, input[at]);
           visit(at, line, value);
@@ -123,7 +129,7 @@ class Scanner {
   }
 
   /// `carries` is null for a line's first block.
-  void scan_tile(const Tile& tile, const Carry* carries, T* totals) const {
+  void scan_tile(const Tile& tile, const Carry* __restrict carries, T* totals) const {
     T* const output = output_;
     if (carries == nullptr)
       return walk(tile, totals, [=](std::int64_t at, std::int64_t, T value) { output[at] = value; });
@@ -173,27 +179,24 @@ class Scanner {
   std::int64_t outer_, length_, inner_, block_, blocks_, strips_;
 };
 
-template <class T>
+template <class T, class Wide>
 void scan_as(const Call& call) {
-  const bool complex = is_complex(call.output.dtype);
-  const std::int64_t inner = call.output.shape[2];
-  // A complex line is two real ones to add.
-  if (static_cast<Op>(call.option) == Op::Add) return Scanner<Sum<T>>(call, complex ? 2 * inner : inner).run();
-  if constexpr (std::is_floating_point_v<T>) {
-    if (complex) return Scanner<Product<Complex<T>>>(call, inner).run();
-  }
-  Scanner<Product<T>>(call, inner).run();
+  if (static_cast<Op>(call.option) == Op::Add) return Scanner<Sum<T, Wide>>(call).run();
+  Scanner<Product<T>>(call).run();
 }
 
 }  // namespace
 
 void scan_lines(const Call& call) {
   with_real_type(call.output.dtype, [&]<class T>(T) {
-    // Unsigned integers wrap, to the same bits.
-    if constexpr (std::is_integral_v<T>)
-      scan_as<std::make_unsigned_t<T>>(call);
-    else
-      scan_as<T>(call);
+    if constexpr (std::is_integral_v<T>) {
+      // Unsigned integers wrap, to the same bits.
+      scan_as<std::make_unsigned_t<T>, std::make_unsigned_t<T>>(call);
+    } else if (is_complex(call.output.dtype)) {
+      scan_as<Complex<T>, Complex<double>>(call);
+    } else {
+      scan_as<T, double>(call);
+    }
   });
 }
 
