@@ -41,14 +41,17 @@ class Flush {
  private:
   /// A recipe that a second flush needs is stored. What only that recipe needs is not.
   void keep_reused_values() {
-    for (const Node* node : nodes_) {
-      if (node->origin.entry != 0 && !graph_.nodes[node->position].output) continue;
-      if (node->origin.entry != 0 && !node->stored()) note_needed_later(node->origin);
-      for (const Edge* edge : node->operands()) {
-        const Node* source = edge->source;
-        if (source == nullptr || source->origin.entry == 0 || node->origin.entry != 0) continue;
-        note_needed_later(source->origin);
-        if (!source->stored()) graph_.nodes[source->position].output = true;
+    for (Node* node : nodes_) {
+      if (node->origin.entry == 0) {
+        for (const Edge* edge : node->operands()) {
+          const Node* source = edge->source;
+          if (source == nullptr || source->origin.entry == 0) continue;
+          note_needed_later(source->origin);
+          graph_.nodes[source->position].output = true;
+        }
+      } else if (node->stored() || graph_.nodes[node->position].output) {
+        note_needed_later(node->origin);
+        if (node->stored()) node->origin = {};
       }
     }
   }
@@ -152,7 +155,10 @@ class Flush {
     // Storing one result lets go of its sources, which may be the last references to others.
     results.clear();
     for (const int slot : plan.results) results.emplace_back(nodes_[slot]);
-    for (const NodeRef& node : results) become_stored(*node, kernel_place(), std::move(buffers_[node->position]));
+    for (const NodeRef& node : results) {
+      if (!graph_.nodes[node->position].output) node->origin = {};
+      become_stored(*node, kernel_place(), std::move(buffers_[node->position]));
+    }
   }
 
   std::vector<Node*> nodes_;

@@ -110,7 +110,7 @@ class Pool {
 
   char* grow(std::size_t bytes) {
     const std::size_t peak = std::max(peak_, used_ + bytes);
-    // Giving device memory back waits for the device, so that pool is slower to do it.
+    // Device memory is slow to get back, so that pool keeps more.
     shrink_to(peak + kSlackBytes + (place_ == Place::Host ? peak / 4 : 2 * peak) - bytes);
     char* data = allocate(bytes);
     if (data == nullptr) {

@@ -1,4 +1,6 @@
 // Views through lists of positions.
+#include <algorithm>
+
 #include "engine/collection.hpp"
 #include "engine/graph/storage.hpp"
 
@@ -7,12 +9,13 @@ namespace {
 
 bool reaches_each_once(const Array& array) { return !array.indexed() || version_of(array.index).distinct; }
 
-/// Marks the sums that make up an address, so that they fuse into every gather and are never stored.
-void mark_as_addresses(Node& root) {
-  for (Node* node = &root; node->kind == NodeKind::Map && node->op == Op::Add && node->size == root.size;) {
-    node->addresses = true;
-    node = node->edges[0]->source;
-  }
+/// Whether the recipe adds up lists for separate axes. Those are far smaller than its result, so it should fuse into
+/// every gather and never be stored.
+bool is_outer_sum(const Node& node) {
+  const auto is_cheap = [&](const Edge* edge) {
+    return edge->source->size < node.size || edge->source->kind == NodeKind::Iota;
+  };
+  return node.kind == NodeKind::Map && node.op == Op::Add && std::ranges::all_of(node.operands(), is_cheap);
 }
 
 }  // namespace
@@ -22,7 +25,7 @@ Array view_at(const Array& array, const Array& addresses, bool distinct) {
   const Operation operation;
   Array positions = copy(addresses);
   Node& own = version_of(positions.storage);
-  mark_as_addresses(own);
+  own.addresses = is_outer_sum(own);
   if (array.indexed()) {
     positions.index = std::exchange(positions.storage, array.index);
     positions = copy(positions);
