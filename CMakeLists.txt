@@ -43,5 +43,8 @@ if(FUMO_WITH_CUDA)
   fumo_objects(cuda_test_cases SOURCES tests/cpp/cuda/*.cpp USES cuda_headers)
   target_compile_options(cuda_test_cases PRIVATE -O0)
   target_link_libraries(fumo_tests PRIVATE cuda_test_cases)
+  # Where each finds the sort module. As a RUNPATH, it gives way to the stand-in's on LD_LIBRARY_PATH.
+  set_target_properties(fumo_ext PROPERTIES BUILD_RPATH $ORIGIN)
+  set_target_properties(fumo_tests PROPERTIES BUILD_RPATH $ORIGIN/lib/fumo)
   add_subdirectory(tests/cuda_stand_in stand_in)
 endif()

@@ -15,7 +15,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # Contraction would round differently from generated kernels, and every tier must give the same bits.
 add_compile_options(-ffp-contract=off -Wall -Wextra $<$<BOOL:${FUMO_WERROR}>:-Werror>)
-add_link_options(LINKER:--as-needed)
+add_link_options(LINKER:--as-needed,--enable-new-dtags)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_program(CCACHE ccache)

@@ -11,5 +11,3 @@ add_custom_command(
   VERBATIM)
 add_custom_target(fumo_sort DEPENDS ${sort_module})
 add_dependencies(cuda_routines fumo_sort)
-# The extension lies beside it, and the C++ tests two folders up.
-target_link_options(cuda_routines INTERFACE "LINKER:--enable-new-dtags,-rpath,$ORIGIN:$ORIGIN/lib/fumo")
