@@ -6,6 +6,7 @@
 #include "engine/methods/cumulative.hpp"
 #include "engine/methods/support.hpp"
 #include "engine/methods/where.hpp"
+#include "engine/plan/order.hpp"
 
 namespace fumo {
 namespace {
@@ -16,9 +17,35 @@ bool skips_nan(const Array& array, const Along& along) { return along.nan && may
 
 Array total(const Array& array, const Along& along) { return reduce(Op::Add, array, along.axes, along.keep_dims); }
 
+/// A reduction cannot multiply complex numbers, so this is the end of a scan.
+Array multiply_in_turn(const Array& rows) {
+  return pick(cumulative(Op::Mul, rows, axis_bit(1), false), 1, rows.shape[1] - 1);
+}
+
+/// Each step of a scan waits for the last, so a long row is first folded in four by one elementwise kernel.
+Array multiply_rows(const Array& rows) {
+  constexpr std::int64_t kLongRow = 256;
+  const std::int64_t length = rows.shape[1];
+  if (length < kLongRow) return multiply_in_turn(rows);
+  const std::int64_t quarter = length / 4;
+  const auto part = [&](int i) { return slice(rows, 1, i * quarter, quarter); };
+  Array result = multiply_in_turn(map(Op::Mul, map(Op::Mul, part(0), part(1)), map(Op::Mul, part(2), part(3))));
+  for (std::int64_t left = 4 * quarter; left < length; ++left) result = map(Op::Mul, result, pick(rows, 1, left));
+  return result;
+}
+
 Array complex_product(const Array& array, const Along& along) {
-  const Array running = cumulative(Op::Mul, to_rows(array, along.axes), axis_bit(1), false);
-  return reshape(pick(running, 1, running.shape[1] - 1), reduced_shape(array.shape, along.axes, along.keep_dims));
+  return reshape(multiply_rows(to_rows(array, along.axes)), reduced_shape(array.shape, along.axes, along.keep_dims));
+}
+
+/// Partial products can overflow beside a factor of 0. Of finite factors that makes 0, not NaN.
+Array float_product(const Array& array, const Along& along) {
+  Array result = reduce(Op::Mul, array, along.axes, along.keep_dims);
+  if (row_length(array.shape, along.axes) <= kSequentialPoints) return result;
+  const Number zero = Number::from_int(array.dtype, 0);
+  const Array sizes = map(Op::Select, map(Op::IsFinite, array), map(Op::Abs, array), Number::from_int(array.dtype, -1));
+  const Array vanishes = map(Op::Eq, reduce(Op::Min, sizes, along.axes, along.keep_dims), zero);
+  return map(Op::Select, vanishes, replace_nan(result, zero), result);
 }
 
 Array fold(Op combine, const Array& array, const Along& along) {
@@ -26,6 +53,7 @@ Array fold(Op combine, const Array& array, const Along& along) {
     return fold(combine, replace_nan(array, identity_of(combine, array.dtype)), {along.axes, along.keep_dims});
   }
   if (combine == Op::Mul && is_complex(array.dtype)) return complex_product(array, along);
+  if (combine == Op::Mul && is_float(array.dtype)) return float_product(array, along);
   if (size_of(array.dtype) < 8 && !may_hold_nan(array.dtype)) {
     return fold(combine, cast(array, is_unsigned(array.dtype) ? DType::UInt64 : DType::Int64), along);
   }

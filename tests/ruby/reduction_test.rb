@@ -62,6 +62,11 @@ class ReductionTest < Minitest::Test
     assert_in_delta 1.0, (Numo::DFloat[1, 2, 3] + 1e9).var, 1e-12
   end
 
+  def test_a_zero_factor_outweighs_overflow_but_not_infinity
+    assert_equal 0, Numo::SFloat.new(5000).seq.prod
+    assert_predicate Numo::SFloat[*0..99, INF].prod, :nan?
+  end
+
   def test_complex_products
     assert_array [-2 + 2i, 2i], Numo::DComplex[[1 + 1i, 1 + 1i, 1 + 1i], [1i, NAN, 2]].prod(axis: 1, nan: true)
     assert_equal(-1i, Numo::SComplex.new(LARGE).fill(1i).prod)

@@ -12,12 +12,14 @@ inline Along parse_along(VALUE self, Args args) { return to_along(parse_reductio
 
 inline Namespace& space_of(VALUE self) { return *handle_of(self).space; }
 
+/// A method takes several steps, between which another thread may reshape `self`.
+inline Array snapshot(VALUE self) { return array_of(self); }
+
 /// The Ruby method for a reduction that takes these arguments and no others.
 template <Array (*Reduce)(const Array&, const Along&)>
 VALUE reduction(VALUE self, Args args) {
   const Along along = parse_along(self, args);
-  const Handle& handle = handle_of(self);
-  return wrap_result(*handle.space, Reduce(handle.array, along));
+  return wrap_result(space_of(self), Reduce(snapshot(self), along));
 }
 
 }  // namespace fumo::ruby

@@ -15,7 +15,7 @@ template <bool Value, bool OnHost>
 VALUE count(VALUE self, Args args) {
   if (array_of(self).size() == 0) return INT2FIX(0);
   const Along along = parse_along(self, args);
-  Array counts = count_of(array_of(self), Value, along.axes, along.keep_dims);
+  Array counts = count_of(snapshot(self), Value, along.axes, along.keep_dims);
   if (OnHost && counts.rank() == 0) return to_ruby(read_element(counts));
   Namespace& space = space_of(self);
   // Cumo's own counts are unsigned, outside its compatible mode.
@@ -28,7 +28,7 @@ template <Op Combine, bool Negate>
 VALUE ask(VALUE self, Args args) {
   if (array_of(self).size() == 0) return Negate ? Qtrue : Qfalse;
   const Along along = parse_along(self, args);
-  const Array& bits = array_of(self);
+  const Array bits = snapshot(self);
   if (args.empty() && along.axes == all_axes(bits.rank())) {
     const bool answer = Combine == Op::Max ? has_any(bits, true) : !has_any(bits, false);
     return answer != Negate ? Qtrue : Qfalse;
@@ -38,7 +38,7 @@ VALUE ask(VALUE self, Args args) {
 }
 
 VALUE positions(VALUE self, bool value) {
-  const Array bits = array_of(self);
+  const Array bits = snapshot(self);
   return wrap(space_of(self), positions_of(bits, value, methods::position_type(bits.size())));
 }
 
@@ -56,7 +56,7 @@ VALUE bincount(VALUE self, Args args) {
   check_arity(args, 0, 1);
   const std::int64_t min_length = NIL_P(keyword[0]) ? 0 : to_int64(keyword[0]);
   if (min_length < 0) fail(ErrorKind::Argument, "minlength must not be negative");
-  const Array values = array_of(self);
+  const Array values = snapshot(self);
   if (values.size() == 0) fail(ErrorKind::Shape, "cannot reduce empty NArray");
 
   const VALUE weights = optional_argument(args, 0);

@@ -51,7 +51,7 @@ VALUE poly_method(VALUE self, Args args) {
   std::vector<Array> coefficients;
   coefficients.reserve(args.size());
   for (const VALUE coefficient : args) coefficients.push_back(to_array(coefficient, dtype));
-  return wrap_result(space_of(self), polynomial(array_of(self), coefficients));
+  return wrap_result(space_of(self), polynomial(snapshot(self), coefficients));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ VALUE fill_uniform(VALUE self, Args args) {
   } else if (!NIL_P(first) || is_integer(dtype)) {
     high = to_number(first, dtype);
   }
-  const Array& target = writable(self);
+  const Array target = writable(self);
   assign(target, random_uniform(target.shape, low, high));
   return self;
 }
@@ -34,7 +34,7 @@ VALUE fill_normal(VALUE self, Args args) {
   check_arity(args, 0, 2);
   const Number mean = to_number(args.empty() ? INT2FIX(0) : args[0], array_of(self).dtype);
   const double deviation = args.size() < 2 ? 1 : to_double(args[1]);
-  const Array& target = writable(self);
+  const Array target = writable(self);
   assign(target, random_normal(target.shape, mean, deviation));
   return self;
 }

@@ -17,7 +17,7 @@ Array find(const Array& array, const Along& along) {
 VALUE minmax(VALUE self, Args args) {
   const Along along = parse_along(self, args);
   Namespace& space = space_of(self);
-  auto ends = both_extremes(array_of(self), along);
+  auto ends = both_extremes(snapshot(self), along);
   // Both are about to be read, and one pass finds both.
   if (ends[0].rank() == 0 && space.zero_dim() == ZeroDim::Number && !is_on_host(ends[0])) evaluate(ends);
   const VALUE least = wrap_result(space, std::move(ends[0]));
@@ -27,7 +27,7 @@ VALUE minmax(VALUE self, Args args) {
 template <Op Combine>
 VALUE running(VALUE self, Args args) {
   const Along along = parse_along(self, args);
-  return deliver(space_of(self), cumulative(Combine, array_of(self), along.axes, along.nan), {self});
+  return deliver(space_of(self), cumulative(Combine, snapshot(self), along.axes, along.nan), {self});
 }
 
 }  // namespace

@@ -11,12 +11,12 @@ namespace {
 
 VALUE sort(VALUE self, Args args) {
   const Along along = parse_along(self, args);
-  return deliver(space_of(self), sorted(array_of(self), along.axes), {self});
+  return deliver(space_of(self), sorted(snapshot(self), along.axes), {self});
 }
 
 VALUE sort_index(VALUE self, Args args) {
   const Along along = parse_along(self, args);
-  return wrap_result(space_of(self), sorting_positions(array_of(self), along.axes));
+  return wrap_result(space_of(self), sorting_positions(snapshot(self), along.axes));
 }
 
 /// The last axis unless one is given. Nil, for the flattened array, differs from none.
@@ -34,7 +34,7 @@ VALUE argsort(VALUE self, Args args) {
   const VALUE axis_argument = argsort_axis(args);
   const bool flat = NIL_P(axis_argument);
   const std::int64_t given_axis = flat ? 0 : to_int64(axis_argument);
-  Array array = array_of(self);
+  Array array = snapshot(self);
   if (flat) array = reshape(array, {array.size()});
   const int axis = checked_axis(given_axis, array.rank());
   if (array.size() == 0) fail(ErrorKind::Shape, "cannot reduce empty NArray");
