@@ -19,8 +19,11 @@ Value lower_real(Op op, Value a, Value b = {}, Value c = {});
 /// `Op::Cast` between real types.
 Value cast(Value value, DType type);
 
-/// `base` to the power in the low `bits` of the integer `exponent`, by squaring.
-Value power_by_squaring(Value base, Value exponent, int bits);
+struct Squaring {
+  Value power;  ///< The base to the power in the exponent's low `bits`.
+  Value base;   ///< The base to the power 2^`bits`.
+};
+Squaring power_by_squaring(Value base, Value exponent, int bits);
 
 // integer.cpp, which covers Bit.
 Value lower_integer(Op op, Value a, Value b);

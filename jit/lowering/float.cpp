@@ -25,16 +25,19 @@ Value floored(Op op, Value a, Value b) {
   const Value quotient = round_half_away((a - remainder) / b);
   const Value has_remainder = equal(remainder, remainder);
   const Value whole = select(overshot, quotient - 1, quotient);
-  return select(has_remainder, whole, a / b);
+  return select(has_remainder | equal(b, 0), whole, a / b);
 }
 
 Value integer_power(Value base, Value exponent) {
   const Value is_negative = exponent < 0;
   const Value magnitude = bits_of(select(is_negative, -exponent, exponent));
   const Value wide_base = convert(base, DType::DFloat);
-  const Value large = convert(primitive(Op::Pow, wide_base, convert(magnitude, DType::DFloat)), base.type);
-  const Value small = power_by_squaring(base, magnitude, kSquaredPowerBits);
-  const Value power = select(magnitude > kLargestSquaredPower, large, small);
+  const Value is_large = magnitude > kLargestSquaredPower;
+  // `pow` returns at once for an exponent of 0.
+  const Value wide_exponent = convert(choose(is_large, magnitude, 0), DType::DFloat);
+  const Value large = convert(primitive(Op::Pow, wide_base, wide_exponent), base.type);
+  const Value small = power_by_squaring(base, magnitude, kSquaredPowerBits).power;
+  const Value power = select(is_large, large, small);
   return select(is_negative, 1 / power, power);
 }
 

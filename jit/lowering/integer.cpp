@@ -47,7 +47,14 @@ Value shift(Op op, Value a, Value count) {
 /// As in Numo, the exponent is read as an Int32, and a negative one gives 0.
 Value power(Value base, Value exponent) {
   const Value narrowed = convert(exponent, DType::Int32);
-  return choose(narrowed < 0, 0, power_by_squaring(base, narrowed, std::min(exponent.bits(), 31)));
+  // After this many squarings an even base is 0, and an odd one is 1 + u where u * u wraps to 0. The rest of the
+  // exponent then takes one step, since (1 + u)^m = 1 + m * u.
+  const int steps = std::max(3, base.bits() / 2 - 2);
+  const auto [low_power, squared] = power_by_squaring(base, narrowed, steps);
+  const Value rest = narrowed >> steps;
+  const Value if_odd = 1 + convert(rest, base.type) * (squared - 1);
+  const Value vanishes = equal(squared, 0) & (rest > 0);
+  return choose(vanishes | (narrowed < 0), 0, low_power * if_odd);
 }
 
 Value lower_number(Op op, Value a, Value b) {

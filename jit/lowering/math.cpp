@@ -26,13 +26,23 @@ constexpr std::array kLogDouble{0.6666666666666734,  0.3999999999941662,  0.2857
                                 0.18183563027833918, 0.15314079112039072, 0.14795702112763592};
 // (tanh(x) / x - 1) / x^2 in x^2, for x <= kTanhSplit.
 constexpr std::array kTanhSingle{-0.333332837, 0.133314863, -0.0537431724, 0.0206497069, -0.00571619812};
+constexpr std::array kTanhDouble{-0.33333333333332876,  0.13333333333264746,    -0.05396825393242011,
+                                 0.021869487600782153,  -0.008863221305986463,  0.003591991476862572,
+                                 -0.001454970046742905, 0.0005863512145149779,  -0.00022863089778219414,
+                                 7.72167244312193e-05,  -1.6106431612101322e-05};
 constexpr double kTanhSplit = 0.625;
-// -log(erfc(x)) / x - 1, for x <= kErfSaturation.
+// -log(erfc(x)) / x - 1, until erf(x) rounds to 1: at 4 and at 6.
 constexpr std::array kErfSingle{0.128379166,   0.636619568,     0.102776296,    -0.0191477705,  -0.000169637671,
                                 0.00167583989, -0.000637466321, 0.000118893251, -9.39181245e-06};
-// From these on, the SFloat result is 1.
-constexpr double kErfSaturation = 4;
-constexpr double kTanhSaturation = 10;
+constexpr std::array kErfDouble{
+    0.12837916709551256,     0.6366197723675897,      0.10277260330136259,     -0.019128446993907505,
+    -0.00020919484595467315, 0.0016962076201103608,   -0.0005901322176664058,  2.590384843763383e-05,
+    6.442195501274343e-05,   -2.9578238958673528e-05, 3.173129323014594e-06,   3.1293086617209794e-06,
+    -2.034126262775495e-06,  5.68584684853116e-07,    -1.0612742891253284e-08, -6.62020240618899e-08,
+    3.474431892518789e-08,   -1.0816184240273174e-08, 2.3694638807509354e-09,  -3.7749292500729057e-10,
+    4.3183578947851113e-11,  -3.377695125574153e-12,  1.6214977294356941e-13,  -3.607468858801819e-15};
+/// From here on, tanh rounds to 1 in either type.
+constexpr double kTanhSaturation = 20;
 
 bool is_single(Value x) { return x.type == DType::SFloat; }
 
@@ -45,6 +55,10 @@ Value polynomial(Value x, Coefficients coefficients) {
   Value sum = x.like(coefficients.back());
   for (auto power = coefficients.size() - 1; power-- > 0;) sum = fma(sum, x, coefficients[power]);
   return sum;
+}
+
+Value polynomial(Value x, Coefficients if_single, Coefficients if_double) {
+  return polynomial(x, is_single(x) ? if_single : if_double);
 }
 
 /// x = k ln(2) + rest, where k is whole and |rest| <= ln(2) / 2.
@@ -62,9 +76,7 @@ Reduction reduce_by_ln2(Value x, int bias) {
   return {k, fma(k, -std::numbers::ln2, x), bits_of(shifted)};
 }
 
-Value exp_near_zero(Value r) {
-  return fma(fma(polynomial(r, is_single(r) ? Coefficients(kExpSingle) : kExpDouble), r, 1), r, 1);
-}
+Value exp_near_zero(Value r) { return fma(fma(polynomial(r, kExpSingle, kExpDouble), r, 1), r, 1); }
 
 Value exp(Value x) {
   const FloatFormat format(x.type);
@@ -111,23 +123,27 @@ Value power_of_two(const Reduction& reduction) {
   return reinterpret(reduction.exponent << FloatFormat(reduction.k.type).fraction_bits, reduction.k.type);
 }
 
-Value tanh_single(Value x) {
+Value tanh(Value x) {
   const Value size = at_most(abs(x), kTanhSaturation);
   const Reduction doubled = reduce_by_ln2(size + size, FloatFormat(x.type).bias);
   const Value scale = power_of_two(doubled);
   const Value large = 1 - 2 / fma(exp_near_zero(doubled.rest), scale, 1);
   const Value z = size * size;
-  const Value small = fma(polynomial(z, kTanhSingle) * z, size, size);
+  const Value small = fma(polynomial(z, kTanhSingle, kTanhDouble) * z, size, size);
   return copy_sign(select(size < kTanhSplit, small, large), x);
 }
 
 /// As -expm1(log(erfc(x))), whose inner part is one polynomial over the whole range.
-Value erf_single(Value x) {
-  const Value size = at_most(abs(x), kErfSaturation);
-  const Value log_erfc = -fma(polynomial(size, kErfSingle), size, size);
+Value erf(Value x) {
+  const Value size = at_most(abs(x), is_single(x) ? 4 : 6);
+  const Value slope = polynomial(size, kErfSingle, kErfDouble);
+  const Value log_erfc = -fma(slope, size, size);
   const Reduction reduction = reduce_by_ln2(log_erfc, FloatFormat(x.type).bias);
   const Value r = reduction.rest;
-  const Value expm1 = fma(polynomial(r, kExpSingle) * r, r, r);
+  const Value series = polynomial(r, kExpSingle, kExpDouble) * r;
+  // A DFloat stays within the bound only if what rounding took from `log_erfc` is given back.
+  const Value lost = -fma(slope, size, size + log_erfc);
+  const Value expm1 = is_single(x) ? fma(series, r, r) : r + fma(series, r, lost);
   const Value scale = power_of_two(reduction);
   const Value negated = -scale;
   return copy_sign(fma(negated, expm1, 1 - scale), x);
@@ -153,8 +169,8 @@ Value lower_math(Op op, Value a, Value b) {
     if (op == Op::Exp) return exp(a);
     if (op == Op::Log) return log(a);
     if (op == Op::Hypot) return hypotenuse(a, b);
-    if (op == Op::Tanh && is_single(a)) return tanh_single(a);
-    if (op == Op::Erf && is_single(a)) return erf_single(a);
+    if (op == Op::Tanh) return tanh(a);
+    if (op == Op::Erf) return erf(a);
   }
   return primitive(op, a, b);
 }

@@ -4,11 +4,12 @@
 namespace fumo::jit::lowering {
 namespace {
 
-/// The 64 bits that a float becomes on its way to any integer type.
-Value integer_bits(Value value) {
+Value float_to_integer(Value value, DType type) {
   const Value high = choose(value >= 0x1p64, -1, value - 0x1p64);
-  const Value low = choose(unequal(value, value), 0, at_least(value, -0x1p63));
-  return convert(select(value >= 0x1p63, high, low), DType::Int64);
+  // This takes NaN to the least Int64, which wraps to 0 in any narrower type.
+  Value low = choose(value > -0x1p63, value, -0x1p63);
+  if (size_of(type) == 8) low = choose(equal(value, value), low, 0);
+  return convert(convert(select(value >= 0x1p63, high, low), DType::Int64), type);
 }
 
 Value sign(Value a) {
@@ -22,17 +23,17 @@ Value cast(Value value, DType type) {
   if (value.type == type) return value;
   if (type == DType::Bit) return unequal(value, 0);
   if (!is_float(value.type) || is_float(type)) return convert(value, type);
-  return convert(integer_bits(value), type);
+  return float_to_integer(value, type);
 }
 
-Value power_by_squaring(Value base, Value exponent, int bits) {
+Squaring power_by_squaring(Value base, Value exponent, int bits) {
   Value result = base.like(1);
   for (int bit = 0; bit < bits; ++bit) {
     const Value is_set = unequal(exponent & exponent.with_bits(std::uint64_t{1} << bit), 0);
     result = select(is_set, bit == 0 ? base : result * base, result);
     base = base * base;
   }
-  return result;
+  return {result, base};
 }
 
 Value lower_real(Op op, Value a, Value b, Value c) {

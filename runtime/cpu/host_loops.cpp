@@ -30,13 +30,6 @@ Kernel kernel_of(Op op, DType result, Operands operands) {
   return kernel;
 }
 
-/// Where the real parts of a block of complex elements are.
-constexpr auto kEveryOther = [] {
-  std::array<std::int64_t, kBlockPoints> positions{};
-  for (std::int64_t i = 0; i < kBlockPoints; ++i) positions[i] = 2 * i;
-  return positions;
-}();
-
 /// One operation on one set of dtypes, with all that it needs to run.
 class Recipe {
  public:
@@ -51,7 +44,7 @@ class Recipe {
     find_direct_loop(lowered, operands);
   }
 
-  [[nodiscard]] int slot_count() const { return program_.slot_count; }
+  [[nodiscard]] int slot_count() const { return program_.slot_count + 1; }
 
   void run(Operands operands, void* out, std::int64_t count, Slot* slots) {
     if (direct_ != nullptr) [[likely]] {
@@ -88,7 +81,8 @@ class Recipe {
         } else if (step.instr.op == Op::Load) {
           values_[step.id] = load(step.instr, operands[step.instr.data], first, points, slot);
         } else {
-          store(step.instr, static_cast<char*>(out) + first * size_of(result_), points, slot);
+          store(step.instr, static_cast<char*>(out) + first * size_of(result_), points, slot,
+                slots + program_.slot_count);
         }
       }
     }
@@ -98,20 +92,21 @@ class Recipe {
     const char* data = static_cast<const char*>(operand.data) + instr.displacement * size_of(instr.type);
     if (!operand.repeated) data += first * size_of(operand.dtype);
     if (!is_complex(operand.dtype)) return {data, operand.repeated};
-    loops_.moves(instr.type).gather(slot, data, kEveryOther.data(), nullptr, operand.repeated ? 1 : count);
+    loops_.moves(instr.type).split(slot, data, operand.repeated ? 1 : count);
     return {slot, operand.repeated};
   }
 
-  void store(const Instr& instr, char* out, std::int64_t count, Slot* spare) const {
+  /// A complex result's real part waits in the spare slot for its imaginary part.
+  void store(const Instr& instr, char* out, std::int64_t count, Slot* own, Slot* spare) const {
     const Moves& moves = loops_.moves(instr.type);
     const Held value = values_[instr.in[2]];
-    if (!is_complex(result_)) {
-      return value.repeated ? moves.fill(out, value.data, count)
-                            : moves.scatter(out, value.data, nullptr, nullptr, count);
-    }
-    if (value.repeated) moves.fill(spare, value.data, count);
-    moves.scatter(out + instr.displacement * size_of(instr.type), value.repeated ? spare : value.data,
-                  kEveryOther.data(), nullptr, count);
+    const auto write = [&](void* to) {
+      value.repeated ? moves.fill(to, value.data, count) : moves.scatter(to, value.data, nullptr, nullptr, count);
+    };
+    if (!is_complex(result_)) return write(out);
+    if (instr.displacement == 0) return write(spare);
+    if (value.repeated) write(own);
+    moves.join(out, spare, value.repeated ? own : value.data, count);
   }
 
   const Step* direct_ = nullptr;

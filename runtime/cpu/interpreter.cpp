@@ -1,19 +1,35 @@
 #include "runtime/cpu/interpreter.hpp"
 
 #include <cstring>
+#include <numeric>
 
 #include "engine/error.hpp"
 
 namespace fumo::cpu {
 namespace {
 
-/// Below this many points, a block costs more in calls than gathering along the other axes does.
-constexpr std::int64_t kShortBlock = 32;
+/// Starting a step takes about as long as gathering this many elements.
+constexpr double kStepCost = 16;
+
+constexpr auto kContiguous = [] {
+  std::array<std::int64_t, kBlockPoints> positions{};
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}();
 
 Dims extents_of(const Kernel& kernel, Arguments arguments) {
   Dims extents;
   for (const Arg& extent : kernel.extents) extents.push_back(extent.get(arguments));
   return extents;
+}
+
+std::vector<std::int64_t> all_strides(const Kernel& kernel, Arguments arguments) {
+  std::vector<std::int64_t> strides;
+  strides.reserve(kernel.accesses.size() * kernel.rank());
+  for (const Access& access : kernel.accesses) {
+    for (const Arg& stride : access.strides) strides.push_back(stride.get(arguments));
+  }
+  return strides;
 }
 
 /// Each thread keeps its slots between launches, so they stay in its cache.
@@ -30,6 +46,8 @@ class Interpreter::Run {
  public:
   explicit Run(const Interpreter& launch)
       : launch_(launch),
+        add_positions_(launch.loops_.primitive(Op::Add, DType::Int64, DType::Int64)),
+        narrow_positions_(launch.loops_.primitive(Op::Cast, DType::Int64, DType::Int32)),
         lanes_(static_cast<int>(launch.kernel_.order.lanes.get(launch.arguments_))),
         coordinates_(launch.kernel_.rank()),
         values_(launch.program_.value_count) {
@@ -117,7 +135,7 @@ class Interpreter::Run {
 
   [[nodiscard]] Place place_of_access(const Instr& instr, Block block) const {
     const int rank = coordinates_.size();
-    const std::int64_t* strides = &launch_.strides_[static_cast<std::size_t>(instr.access) * rank];
+    const std::int64_t* strides = launch_.strides_of(instr.access);
     std::int64_t first = launch_.kernel_.accesses[instr.access].offset.get(launch_.arguments_) + instr.displacement;
     for (int axis = 0; axis < rank; ++axis) first += coordinates_[axis] * strides[axis];
     const Pattern& pattern = launch_.patterns_[instr.access];
@@ -126,13 +144,8 @@ class Interpreter::Run {
     return {first, &pattern.offsets[block.from], false};
   }
 
-  /// Writes each point's position, plus `extra`'s element if there is one.
-  template <class Integer>
-  static void list_positions(Integer* out, const Place& place, const std::int64_t* extra, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::int64_t offset = place.positions != nullptr ? place.positions[i] : place.repeated ? 0 : i;
-      out[i] = static_cast<Integer>(wrapping_sum(place.first + offset, extra != nullptr ? extra[i] : 0));
-    }
+  [[nodiscard]] static const std::int64_t* offsets_of(const Place& place) {
+    return place.positions != nullptr ? place.positions : kContiguous.data();
   }
 
   /// A point that is masked off may have any position.
@@ -146,8 +159,8 @@ class Interpreter::Run {
     if (extra.repeated) return {wrapping_sum(place.first, *extras), place.positions, place.repeated};
     if (place.repeated) return {place.first, extras, false};
     auto* positions = static_cast<std::int64_t*>(spare(kPositions));
-    list_positions(positions, place, extras, block.count);
-    return {0, positions, false};
+    add_positions_.with_repeated[0](positions, offsets_of(place), extras, nullptr, block.count);
+    return {place.first, positions, false};
   }
 
   [[nodiscard]] void* address(const Instr& instr, std::int64_t position) const {
@@ -160,11 +173,10 @@ class Interpreter::Run {
     const Place place = place_of_access(step.instr, block);
     const std::int64_t count = place.repeated ? 1 : block.count;
     void* out = &slots_[step.slot];
-    if (step.instr.type == DType::Int32) {
-      list_positions(static_cast<std::int32_t*>(out), place, nullptr, count);
-    } else {
-      list_positions(static_cast<std::int64_t*>(out), place, nullptr, count);
-    }
+    const bool is_narrow = step.instr.type == DType::Int32;
+    void* wide = is_narrow ? spare(kPositions) : out;
+    add_positions_.with_repeated[2](wide, offsets_of(place), &place.first, nullptr, count);
+    if (is_narrow) narrow_positions_.with_repeated[0](out, wide, nullptr, nullptr, count);
     return {out, place.repeated};
   }
 
@@ -188,7 +200,13 @@ class Interpreter::Run {
     const Place place = place_of(step.instr, block);
     const void* first = address(step.instr, place.first);
     if (place.repeated || (place.positions == nullptr && mask.points == nullptr)) return {first, place.repeated};
-    moves(step.instr.type).gather(&slots_[step.slot], first, place.positions, mask.points, block.count);
+    const bool is_plain = mask.points == nullptr && values_[step.instr.in[1]].repeated;
+    if (is_plain && launch_.patterns_[step.instr.access].alternate) {
+      moves(step.instr.type)
+          .split(&slots_[step.slot], address(step.instr, place.first + *place.positions), block.count);
+    } else {
+      moves(step.instr.type).gather(&slots_[step.slot], first, place.positions, mask.points, block.count);
+    }
     return {&slots_[step.slot], false};
   }
 
@@ -242,6 +260,8 @@ class Interpreter::Run {
   }
 
   const Interpreter& launch_;
+  const Variants& add_positions_;
+  const Variants& narrow_positions_;
   int lanes_;
   int phase_ = 0;  ///< The lane of the current block's first reduced point.
   Dims coordinates_;
@@ -256,16 +276,16 @@ Interpreter::Interpreter(const Kernel& lowered, const Program& program, Loops lo
       loops_(loops),
       arguments_(arguments),
       extents_(extents_of(lowered, arguments)),
+      strides_(all_strides(lowered, arguments)),
       outer_points_(lowered.outer_points(arguments)),
       reduced_points_(lowered.reduced_points(arguments)),
-      outer_blocks_(prefers_outer_blocks()),
+      outer_blocks_(!lowered.reduces() ||
+                    cost_per_point(outer_tiling(kBlockPoints)) < cost_per_point(reduced_tiling(kBlockPoints))),
       outer_(outer_tiling(outer_blocks_ ? kBlockPoints : 1)),
       reduced_(reduced_tiling(outer_blocks_ ? 1 : kBlockPoints)) {
-  strides_.reserve(lowered.accesses.size() * lowered.rank());
   patterns_.reserve(lowered.accesses.size());
-  for (const Access& access : lowered.accesses) {
-    for (const Arg& stride : access.strides) strides_.push_back(stride.get(arguments));
-    patterns_.push_back((outer_blocks_ ? outer_ : reduced_).pattern(&strides_[strides_.size() - lowered.rank()]));
+  for (std::size_t access = 0; access < lowered.accesses.size(); ++access) {
+    patterns_.push_back((outer_blocks_ ? outer_ : reduced_).pattern(strides_of(access)));
   }
 }
 
@@ -277,11 +297,15 @@ Tiling Interpreter::reduced_tiling(std::int64_t limit) const {
   return {extents_, kernel_.outer_rank, kernel_.rank(), kernel_.outer_rank, limit};
 }
 
-bool Interpreter::prefers_outer_blocks() const {
-  if (!kernel_.reduces()) return true;
-  const std::int64_t outer = outer_tiling(kBlockPoints).box_points();
-  const std::int64_t reduced = reduced_tiling(kBlockPoints).box_points();
-  return (kernel_.order.across && outer >= kShortBlock) || (reduced < kShortBlock && outer > reduced);
+double Interpreter::cost_per_point(const Tiling& tiling) const {
+  double cost = 0;
+  for (const auto& pass : program_.passes) {
+    for (const Step& step : pass.body) {
+      cost += kStepCost / static_cast<double>(tiling.box_points());
+      if (step.instr.access != kNoValue && tiling.scatters(strides_of(step.instr.access))) cost += 1;
+    }
+  }
+  return cost;
 }
 
 void Interpreter::run(std::int64_t begin, std::int64_t end) const { Run(*this).run(begin, end); }

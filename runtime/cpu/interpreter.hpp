@@ -30,7 +30,8 @@ class Interpreter {
  private:
   class Run;
 
-  [[nodiscard]] bool prefers_outer_blocks() const;
+  [[nodiscard]] const std::int64_t* strides_of(std::size_t access) const { return &strides_[access * extents_.size()]; }
+  [[nodiscard]] double cost_per_point(const Tiling& tiling) const;
   [[nodiscard]] Tiling outer_tiling(std::int64_t limit) const;
   [[nodiscard]] Tiling reduced_tiling(std::int64_t limit) const;
 
@@ -39,11 +40,11 @@ class Interpreter {
   Loops loops_;
   Arguments arguments_;
   Dims extents_;
+  std::vector<std::int64_t> strides_;  ///< For each access, for each axis.
   std::int64_t outer_points_, reduced_points_;
   bool outer_blocks_;
   Tiling outer_, reduced_;
-  std::vector<std::int64_t> strides_;  ///< For each access, for each axis.
-  std::vector<Pattern> patterns_;      ///< For each access.
+  std::vector<Pattern> patterns_;  ///< For each access.
 };
 
 }  // namespace fumo::cpu

@@ -24,6 +24,10 @@ struct Variants {
 /// Moves of elements of one size. Positions are in elements, and a null `mask` turns no point off.
 struct Moves {
   void (*fill)(void* out, const void* element, std::int64_t count);
+  /// Reads every other element, such as one part of complex numbers.
+  void (*split)(void* out, const void* base, std::int64_t count);
+  /// Interleaves two lists of `count` elements.
+  void (*join)(void* out, const void* even, const void* odd, std::int64_t count);
   /// Null `positions` stand for 0, 1, 2 and so on.
   void (*gather)(void* out, const void* base, const std::int64_t* positions, const std::uint8_t* mask,
                  std::int64_t count);

@@ -22,26 +22,26 @@ Block Tiling::place(std::int64_t point, std::int64_t end, std::int64_t* coordina
   return {from, std::min(span * inner_ - from, end - point)};
 }
 
+/// Whether each point of a box is `step` elements past the one before.
+bool Tiling::has_step(const std::int64_t* strides, std::int64_t step) const {
+  for (int axis = last_ - 1; axis >= split_; step *= box_extent(axis--)) {
+    if (box_extent(axis) > 1 && strides[axis] != step) return false;
+  }
+  return true;
+}
+
+bool Tiling::scatters(const std::int64_t* strides) const { return !has_step(strides, 0) && !has_step(strides, 1); }
+
 Pattern Tiling::pattern(const std::int64_t* strides) const {
-  const auto extent = [&](int axis) { return axis == split_ ? span_ : (*extents_)[axis]; };
-  Pattern pattern;
-  bool contiguous = true;
-  std::int64_t points = 1;
-  for (int axis = last_ - 1; axis >= split_; points *= extent(axis--)) {
-    if (extent(axis) == 1) continue;
-    pattern.repeated = pattern.repeated && strides[axis] == 0;
-    contiguous = contiguous && strides[axis] == points;
-  }
-  if (pattern.repeated || contiguous) return pattern;
-  pattern.offsets.resize(points);
+  if (!scatters(strides)) return {has_step(strides, 0), false, {}};
+  std::vector<std::int64_t> offsets(box_points());
   std::int64_t filled = 1;
-  for (int axis = last_ - 1; axis >= split_; filled *= extent(axis--)) {
-    for (std::int64_t i = 1; i < extent(axis); ++i) {
-      for (std::int64_t j = 0; j < filled; ++j)
-        pattern.offsets[i * filled + j] = pattern.offsets[j] + i * strides[axis];
-    }
+  for (int axis = last_ - 1; axis >= split_; filled *= box_extent(axis--)) {
+    const std::int64_t stride = strides[axis];
+    const std::int64_t end = filled * box_extent(axis);
+    for (std::int64_t i = filled; i < end; ++i) offsets[i] = offsets[i - filled] + stride;
   }
-  return pattern;
+  return {false, has_step(strides, 2), std::move(offsets)};
 }
 
 }  // namespace fumo::cpu

@@ -17,6 +17,7 @@ struct Block {
 /// Where an access's points lie in a box, relative to its corner.
 struct Pattern {
   bool repeated = true;
+  bool alternate = false;  ///< They are every other element.
   /// Empty if the points are repeated or contiguous.
   std::vector<std::int64_t> offsets;
 };
@@ -31,8 +32,13 @@ class Tiling {
   /// The block that starts at `point` and stops by `end`. Writes the corner of its box to `coordinates`.
   Block place(std::int64_t point, std::int64_t end, std::int64_t* coordinates) const;
   [[nodiscard]] Pattern pattern(const std::int64_t* strides) const;
+  /// Whether the pattern is neither repeated nor contiguous.
+  [[nodiscard]] bool scatters(const std::int64_t* strides) const;
 
  private:
+  [[nodiscard]] std::int64_t box_extent(int axis) const { return axis == split_ ? span_ : (*extents_)[axis]; }
+  [[nodiscard]] bool has_step(const std::int64_t* strides, std::int64_t step) const;
+
   const Dims* extents_;
   int first_, last_;
   int split_;               ///< The axis that a box covers part of.

@@ -67,7 +67,9 @@ TEST_CASE_TEMPLATE("integer operations wrap and never trap", T, std::int8_t, std
   check(Op::Sign, [](Wide a, Wide) -> Wide { return (a > 0) - (a < 0); });
   check(Op::Reciprocal, [](Wide a, Wide) { return a == 0 ? 0 : 1 / a; });
   check(Op::Round, [](Wide a, Wide) { return a; });
-  check_exactly(Op::PowInt, edge_values<T>(), edge_values<int>(), [](T a, int b) { return T(wrapped_power(a, b)); });
+  auto exponents = edge_values<int>();
+  for (int bit = 3; bit < 31; ++bit) exponents.insert(exponents.end(), {1 << bit, (1 << bit) + 5});
+  check_exactly(Op::PowInt, edge_values<T>(), exponents, [](T a, int b) { return T(wrapped_power(a, b)); });
 }
 
 TEST_CASE_TEMPLATE("comparisons follow C", T, std::int8_t, std::uint32_t, std::int64_t, float, double) {
@@ -143,6 +145,7 @@ TEST_CASE_TEMPLATE("compound float operations give Ruby's and Numo's values", T,
   CHECK(List(clipped.begin(), clipped.end() - 1) == List{0, 0.5, 1});
   CHECK(std::isnan(clipped.back()));
   CHECK(mapped<T>(Op::Fma, List{1 + kEpsilon}, List{1 - kEpsilon}, List{-1}) == List{-kEpsilon * kEpsilon});
+  CHECK(std::isnan(mapped<T>(Op::FloorDiv, List{1}, List{0})[0]));
   CHECK(mapped<T>(Op::Sinc, List{0})[0] == 1);
   CHECK(mapped<T>(Op::Sinc, List{2})[0] == doctest::Approx(std::sin(2) / 2));
 }

@@ -83,8 +83,15 @@ bool is_beyond_sleef(T a, [[maybe_unused]] T b, [[maybe_unused]] T result) {
   return false;
 }
 
+template <class Lanes>
+bool is_all_zero(Lanes lanes) {
+  const Lanes zeros{};
+  return __builtin_memcmp(&lanes, &zeros, sizeof lanes) == 0;
+}
+
 template <Op kOp, class T>
 Vector<T> evaluate(Vector<T> a, Vector<T> b) {
+  if (kOp == Op::Pow && is_all_zero(b)) return b + 1;
   Vector<T> result = Function<kOp>::sleef(a, b);
   std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t> beyond = 0;
 #pragma GCC unroll 1

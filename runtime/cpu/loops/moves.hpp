@@ -12,6 +12,19 @@ void fill(void* out, const void* element, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = value;
 }
 
+template <class T>
+void split(void* __restrict out, const void* __restrict base, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<const T*>(base)[2 * i];
+}
+
+template <class T>
+void join(void* __restrict out, const void* __restrict even, const void* __restrict odd, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    static_cast<T*>(out)[2 * i] = static_cast<const T*>(even)[i];
+    static_cast<T*>(out)[2 * i + 1] = static_cast<const T*>(odd)[i];
+  }
+}
+
 /// Calls `move(point, position)` for each point that the mask leaves on.
 template <class Move>
 void for_each_position(const std::int64_t* positions, const std::uint8_t* mask, std::int64_t count, const Move& move) {

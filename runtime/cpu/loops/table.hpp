@@ -76,7 +76,7 @@ constexpr void add_float_primitives(LoopTable& table, int type) {
 
 template <class T>
 constexpr void add_type(LoopTable& table, int type) {
-  table.moves[type] = {fill<Bits<T>>, gather<Bits<T>>, scatter<Bits<T>>};
+  table.moves[type] = {fill<Bits<T>>, split<Bits<T>>, join<Bits<T>>, gather<Bits<T>>, scatter<Bits<T>>};
   table.primitives[static_cast<int>(Op::BitCast)][type] = {{unary_loop<Op::Copy, Bits<T>>}};
   table.primitives[static_cast<int>(Op::Select)][type] = ternary_variants<Op::Select, Bits<T>>();
   add_binary<Signless<T>, Op::Add, Op::Sub, Op::Mul, Op::Eq, Op::Ne>(table, type);
