@@ -36,6 +36,7 @@ target_link_options(fumo_ext PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DI
 # Tests compile several times faster unoptimised, and spend their time in the engine.
 fumo_objects(test_cases SOURCES tests/cpp/*.cpp EXCEPT "^tests/cpp/cuda/")
 target_compile_options(test_cases PRIVATE -O0)
+set_source_files_properties(tests/cpp/random_program.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(fumo_tests)
 target_link_libraries(fumo_tests PRIVATE ${fumo_parts} test_cases)
 

@@ -3,7 +3,9 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <chrono>
 #include <exception>
+#include <thread>
 
 #include "engine/graph/storage.hpp"
 
@@ -12,22 +14,32 @@ namespace {
 
 Hooks front_end;
 
-enum State : int { kFree, kHeld, kContended };
-std::atomic<int> state = kFree;
+// Waiters poll, so that giving the lock up is a plain store: it is taken for every element read. They only ever wait
+// for long work, beside which a pause is short.
+std::atomic<bool> held = false;
+std::atomic<int> waiters = 0;
+constexpr std::chrono::microseconds kPause{100};
 
 struct ThreadState {
   int depth = 0;
   bool blocking = false;
+  bool was_slow = false;
 };
 // The default model calls a function on each use from a shared library.
 [[gnu::tls_model("initial-exec")]] thread_local ThreadState this_thread;
 
-[[maybe_unused]] const int kForkHandler =
-    pthread_atfork(nullptr, nullptr, [] { state = this_thread.depth > 0 ? kHeld : kFree; });
+[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] {
+  held = this_thread.depth > 0;
+  waiters = 0;
+});
 
 void wait_for_lock() {
-  const auto wait = [](void* /*context*/) {
-    while (state.exchange(kContended, std::memory_order_acquire) != kFree) state.wait(kContended);
+  const auto wait = [](void*) {
+    ++waiters;
+    do {
+      std::this_thread::sleep_for(waiters > 1 && this_thread.was_slow ? 3 * kPause : kPause);
+    } while (held.exchange(true, std::memory_order_acquire));
+    --waiters;
   };
   if (front_end.waiting == nullptr || this_thread.blocking) return wait(nullptr);
   front_end.waiting(wait, nullptr);
@@ -37,15 +49,18 @@ void wait_for_lock() {
 
 Lock::Lock() {
   if (this_thread.depth == 0) {
-    int expected = kFree;
-    if (!state.compare_exchange_strong(expected, kHeld, std::memory_order_acquire)) wait_for_lock();
+    // After long work, those who waited for it go first.
+    const bool yields = this_thread.was_slow && waiters.load(std::memory_order_relaxed) > 0;
+    if (yields || held.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      wait_for_lock();
+    this_thread.was_slow = false;
     free_abandoned_storages();
   }
   ++this_thread.depth;
 }
 
 Lock::~Lock() {
-  if (--this_thread.depth == 0 && state.exchange(kFree, std::memory_order_release) == kContended) state.notify_one();
+  if (--this_thread.depth == 0) held.store(false, std::memory_order_release);
 }
 
 bool Lock::outermost() { return this_thread.depth == 1; }
@@ -55,6 +70,7 @@ const Hooks& hooks() { return front_end; }
 
 void run_blocking(void (*work)(const void*), const void* context) {
   if (front_end.blocking == nullptr || this_thread.blocking) return work(context);
+  this_thread.was_slow = true;
   struct Job {
     void (*work)(const void*);
     const void* context;

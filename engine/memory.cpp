@@ -44,7 +44,7 @@ std::size_t bytes_of(int size_class) {
 std::size_t mapped_bytes(std::size_t bytes) { return (bytes + kColours * kColourStep + kPage - 1) / kPage * kPage; }
 
 char* allocate_host(std::size_t bytes) {
-  if (bytes < kHugePage) return static_cast<char*>(std::aligned_alloc(kLine, bytes));
+  if (bytes < kHugePage) return static_cast<char*>(std::aligned_alloc(kLine, bytes + kLine));
   const std::size_t kept = mapped_bytes(bytes);
   void* mapping = mmap(nullptr, kept + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;

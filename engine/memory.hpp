@@ -12,7 +12,8 @@ enum class Place : std::uint8_t { Host, Device };
 /// Where the back end's kernels read and write.
 Place kernel_place();
 
-/// Uninitialised memory, padded to a multiple of 64 bytes and aligned to as many. Device memory is reused in
+/// Uninitialised memory, padded to a multiple of 64 bytes and aligned to as many. On the host another 64 bytes after
+/// that may be read, which spares strided vector loads a mask. Device memory is reused in
 /// stream order, so a buffer may be dropped while queued work still uses it.
 class Buffer {
  public:

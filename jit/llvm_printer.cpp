@@ -1,6 +1,7 @@
 #include "jit/llvm_printer.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "jit/llvm/evaluator.hpp"
@@ -256,6 +257,11 @@ class LoopPrinter {
   void run_row_pass(const std::vector<int>& pass, const std::map<int, IrValue>& kept,
                     const std::map<int, IrValue>& fresh) {
     const auto totals = start_totals(pass);
+    const auto witnesses = start_witnesses(totals);
+    const auto rotate_all = [&](const IrValue& count) {
+      rotate(totals, count);
+      rotate(witnesses, count);
+    };
     const bool has_stretches = kernel_.rank() > kernel_.outer_rank + 1;
     std::vector<int> work = work_of(pass);
     for (const auto& entry : fresh) work.push_back(entry.first);
@@ -268,13 +274,50 @@ class LoopPrinter {
         for (const auto& [id, row] : kept) value(id) = out_.load(vector_of(id), out_.offset(row, in_memory(id), place));
         code_.evaluate(work);
         for (const auto& [id, row] : fresh) out_.store(value(id), out_.offset(row, in_memory(id), place));
-        for (const auto& [id, total] : totals) accumulate(id, total, code_.scope.active);
+        for (const auto& [id, total] : totals) {
+          if (witnesses.contains(id)) {
+            accumulate_extreme(id, total, witnesses.at(id));
+          } else {
+            accumulate(id, total, code_.scope.active);
+          }
+        }
       });
       // The next stretch starts at the vector's first lane, so the total whose turn it is must be there.
-      if (has_stretches) rotate(totals, out_.binary("sub", end, begin));
+      if (has_stretches) rotate_all(out_.binary("sub", end, begin));
     });
-    if (has_stretches) rotate(totals, out_.binary("sub", reduced_begin_, reduced_end_));
-    for (const auto& [id, total] : totals) value(id) = combine_lanes(id, out_.load(vector_of(id), total));
+    if (has_stretches) rotate_all(out_.binary("sub", reduced_begin_, reduced_end_));
+    for (const auto& [id, total] : totals) {
+      IrValue lanes = out_.load(vector_of(id), total);
+      if (witnesses.contains(id)) {
+        const IrValue witness = out_.load(lanes, witnesses.at(id));
+        lanes = out_.select(out_.compare("fcmp uno", witness, witness), witness, lanes);
+      }
+      value(id) = combine_lanes(id, lanes);
+    }
+  }
+
+  /// Testing a float Min or Max for NaN at each step would make a long chain of dependent instructions. So it starts
+  /// from an infinity, and a witness beside it stays NaN until the lane has met a number.
+  std::map<int, IrValue> start_witnesses(const std::map<int, IrValue>& totals) {
+    std::vector<int> extremes;
+    for (const auto& [id, total] : totals) {
+      const Instr& instr = kernel_.code[id];
+      const auto combine = static_cast<Op>(instr.data);
+      if (!is_float(instr.type) || (combine != Op::Min && combine != Op::Max)) continue;
+      const double start = (combine == Op::Min ? 1 : -1) * std::numeric_limits<double>::infinity();
+      out_.store(out_.splat(ir_constant(Number::from_double(instr.type, start)), schedule_.lanes), total);
+      extremes.push_back(id);
+    }
+    return start_totals(extremes);
+  }
+
+  void accumulate_extreme(int id, const IrValue& total, const IrValue& witness) {
+    IrValue point = value(kernel_.code[id].in[0]);
+    if (code_.scope.active) point = out_.select(code_.scope.active, point, identity(id));
+    const IrValue before = out_.load(vector_of(id), total);
+    const bool is_min = static_cast<Op>(kernel_.code[id].data) == Op::Min;
+    out_.store(out_.select(out_.compare(is_min ? "fcmp olt" : "fcmp ogt", point, before), point, before), total);
+    out_.store(out_.select(out_.compare("fcmp ord", point, point), point, out_.load(before, witness)), witness);
   }
 
   void rotate(const std::map<int, IrValue>& totals, const IrValue& count) {

@@ -5,13 +5,14 @@ __device__ __forceinline__ T combine_lanes(T value, unsigned lanes, unsigned str
   // Shuffles take nothing narrower than an int.
   using Wide = decltype(+value);
   constexpr unsigned kAll = 0xffffffffU;
+  if (lanes == 1) return value;
   const unsigned span = lanes * stride;
   const unsigned first = (threadIdx.x & ~(span - 1)) + (threadIdx.x & (stride - 1));
   unsigned step = stride;
   for (; step < span && step < 32; step *= 2) {
     value = combine(value, static_cast<T>(__shfl_down_sync(kAll, static_cast<Wide>(value), step)));
   }
-  if (span <= 32) return lanes == 1 ? value : static_cast<T>(__shfl_sync(kAll, static_cast<Wide>(value), first & 31));
+  if (span <= 32) return static_cast<T>(__shfl_sync(kAll, static_cast<Wide>(value), first & 31));
 
   __shared__ T shared[kThreads];
   shared[threadIdx.x] = value;

@@ -34,19 +34,30 @@ Array positions_array(const Array& target) {
   return {target.index, {}, target.shape, target.strides, target.offset, DType::Int64};
 }
 
+/// The same elements, at hand.
+Array brought_to_host(const Array& array) {
+  Array whole = copy(array);
+  const NodeRef version(&version_of(whole.storage));
+  flush(*version);
+  host_data(*version);
+  return whole;
+}
+
+/// Whether different values may be written to one position.
+bool may_clash(const Array& target, Input value) {
+  return target.indexed() && !version_of(target.index).distinct && value.array != nullptr && value.array->size() > 1;
+}
+
 /// `elements` are row-major, or just one if `repeated`, and lie outside the target's storage.
 void write_on_host(const Array& target, const char* elements, bool repeated) {
   const std::int64_t count = target.size();
-  Buffer positions;
-  if (target.indexed()) {
-    positions = Buffer(Place::Host, count * sizeof(std::int64_t));
-    read_all(positions_array(target), positions.data());
-  }
+  const Array positions = target.indexed() ? brought_to_host(positions_array(target)) : Array{};
   const Span reach = reach_of(target);
   const NodeRef node = writable_version(storage_of(target.storage), reach);
   char* data = host_data(*node);
   if (target.indexed()) {
-    scatter(target.dtype, data, reinterpret_cast<const std::int64_t*>(positions.data()), elements, count);
+    const HostElements list(positions, target.shape);
+    scatter(target.dtype, data, reinterpret_cast<const std::int64_t*>(list.data()), elements, count);
   } else {
     copy_strided(target.dtype, target.shape, data + target.offset * size_of(target.dtype), target.strides, elements,
                  repeated ? Dims(target.rank()) : row_major_strides(target.shape));
@@ -57,11 +68,10 @@ void write_on_host(const Array& target, const char* elements, bool repeated) {
 
 bool try_on_host(const Array& target, Input value) {
   Storage& storage = storage_of(target.storage);
-  if (storage.pinned) {
-    const Buffer elements(Place::Host, target.size() * size_of(target.dtype));
-    read_all(value.array != nullptr ? broadcast(*value.array, target.shape) : filled(*value.number, target.shape),
-             elements.data());
-    write_on_host(target, elements.data(), false);
+  // One thread going in order settles clashes, and more quickly than sorting them out would.
+  if (storage.pinned || (kernel_place() == Place::Host && may_clash(target, value))) {
+    const Array values = brought_to_host(value.array != nullptr ? *value.array : filled(*value.number, {}));
+    write_on_host(target, HostElements(values, target.shape).data(), false);
     return true;
   }
   if (target.size() > immediate_limit() || !is_at_hand(value)) return false;
@@ -122,12 +132,11 @@ std::array<Source, 2> last_writes(const Array& target, Input value) {
 
 /// A Put with no base yet.
 NodeRef start_put(const Array& target, Input value) {
-  const bool may_clash =
-      target.indexed() && !version_of(target.index).distinct && value.array != nullptr && value.array->size() > 1;
+  const bool clashes = may_clash(target, value);
   const auto sources =
-      may_clash ? last_writes(target, value) : std::array{source_of(value, target.shape), positions_in_storage(target)};
+      clashes ? last_writes(target, value) : std::array{source_of(value, target.shape), positions_in_storage(target)};
   NodeRef put = start_recipe(NodeKind::Put, target.dtype, storage_of(target.storage).shape, sources);
-  put->option = may_clash ? 1 : 0;
+  put->option = clashes ? 1 : 0;
   return put;
 }
 

@@ -75,9 +75,31 @@ IrValue IrEvaluator::emit(int id) {
       return writer_.binary("add", lane_steps(writer_, step, lanes_), start);
     }
     case Op::Load: return load_lanes(writer_, type_of(id), address(id));
-    case Op::Store: store_lanes(writer_, writer_.splat(in[2], type_of(id).lanes), address(id)); return in[2];
+    case Op::Store: store(id); return in[2];
     default: return arithmetic_.apply(instr.op, instr.type, kernel_.code[instr.in[0]].type, in);
   }
+}
+
+int IrEvaluator::other_part(int id) const {
+  Instr other = kernel_.code[id];
+  if (other.in[1] != kNoValue || !kernel_.accesses[other.access].strides[vector_axis_].is(2)) return kNoValue;
+  other.displacement ^= 1;
+  for (int found = 0; found < std::ssize(kernel_.code); ++found) {
+    other.in[2] = kernel_.code[found].in[2];
+    if (kernel_.code[found] == other && dependence_.stage[found] == dependence_.stage[id]) return found;
+  }
+  return kNoValue;
+}
+
+void IrEvaluator::store(int id) {
+  const auto stored = [&](int store) {
+    return writer_.splat(scope.values[kernel_.code[store].in[2]], type_of(store).lanes);
+  };
+  const int other = other_part(id);
+  if (other == kNoValue) return store_lanes(writer_, stored(id), address(id));
+  if (other > id) return;
+  const auto [real, imaginary] = kernel_.code[id].displacement == 0 ? std::pair(id, other) : std::pair(other, id);
+  store_pairs(writer_, stored(real), stored(imaginary), address(real));
 }
 
 IrValue IrEvaluator::position(const Instr& instr) {

@@ -35,6 +35,9 @@ class IrEvaluator {
  private:
   [[nodiscard]] std::vector<int> missing(const std::vector<int>& roots) const;
   IrValue emit(int id);
+  /// The Store that fills the gaps of this one, as the parts of contiguous complex numbers do, or `kNoValue`.
+  [[nodiscard]] int other_part(int id) const;
+  void store(int id);
   IrValue position(const Instr& instr);
   IrAddress address(int id);
 

@@ -131,12 +131,17 @@ void IrWriter::loop(const IrValue& begin, const IrValue& end, const std::functio
   });
 }
 
-void IrWriter::when(const IrValue& condition, const std::function<void()>& body) {
+void IrWriter::when(const IrValue& condition, const std::function<void()>& body,
+                    const std::function<void()>& otherwise) {
   const std::string inside = label();
+  const std::string outside = label();
   const std::string after = label();
-  statement(fmt::format("br {}, label %{}, label %{}", condition.typed(), inside, after));
+  statement(fmt::format("br {}, label %{}, label %{}", condition.typed(), inside, outside));
   start_block(inside);
   body();
+  statement("br label %" + after);
+  start_block(outside);
+  if (otherwise) otherwise();
   statement("br label %" + after);
   start_block(after);
 }

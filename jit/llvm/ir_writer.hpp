@@ -58,7 +58,7 @@ class IrWriter {
 
   /// Runs `body(i)` while `i < end`. It returns the next `i`.
   void loop(const IrValue& begin, const IrValue& end, const std::function<IrValue(const IrValue&)>& body);
-  void when(const IrValue& condition, const std::function<void()>& body);
+  void when(const IrValue& condition, const std::function<void()>& body, const std::function<void()>& otherwise = {});
 
   [[nodiscard]] std::string module(std::string_view signature) const;
 

@@ -41,6 +41,19 @@ IrValue lane_pointers(IrWriter& writer, const IrAddress& address, const IrValue&
   return writer.offset(writer.offset(address.base, like.element, address.start), like.element, positions);
 }
 
+/// Masked accesses are slow on some CPUs, and hide from the prefetcher on others, so they are a last resort.
+void by_mask(IrWriter& writer, const IrAddress& address, const std::function<void()>& all_on,
+             const std::function<void()>& some_off) {
+  if (!address.mask) return all_on();
+  const IrValue& mask = address.mask;
+  writer.when(mask.lanes == 0 ? mask : writer.call({"", "i1"}, "llvm.vector.reduce.and." + mask.suffix(), {mask}),
+              all_on, some_off);
+}
+
+void store_masked(IrWriter& writer, const IrValue& stretch, const IrValue& pointer, const IrValue& mask) {
+  writer.call({}, fmt::format("llvm.masked.store.{}.p0", stretch.suffix()), {stretch, pointer, alignment(), mask});
+}
+
 IrValue load_one(IrWriter& writer, const IrValue& like, const IrAddress& address) {
   IrValue wanted = address.mask;
   if (wanted.lanes != 0) wanted = writer.call({"", "i1"}, "llvm.vector.reduce.or." + wanted.suffix(), {wanted});
@@ -67,14 +80,15 @@ IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& addre
   }
   const IrValue pointer = stretch_start(writer, address, like, *step);
   const IrValue zeros{"zeroinitializer", like.element, like.lanes * std::abs(*step)};
-  IrValue stretch;
-  if (address.mask || *step > 1) {
-    const IrValue mask = spread(writer, lane_mask(writer, address, like.lanes), *step);
-    stretch =
-        writer.call(zeros, fmt::format("llvm.masked.load.{}.p0", zeros.suffix()), {pointer, alignment(), mask, zeros});
-  } else {
-    stretch = writer.load(zeros, pointer);
-  }
+  const IrValue slot = writer.reserve(zeros.element, zeros.lanes);
+  by_mask(
+      writer, address, [&] { writer.store(writer.load(zeros, pointer), slot); },
+      [&] {
+        const IrValue mask = spread(writer, lane_mask(writer, address, like.lanes), *step);
+        const std::string function = fmt::format("llvm.masked.load.{}.p0", zeros.suffix());
+        writer.store(writer.call(zeros, function, {pointer, alignment(), mask, zeros}), slot);
+      });
+  const IrValue stretch = writer.load(zeros, slot);
   if (*step <= 1) return spread(writer, stretch, *step);
   return writer.shuffle(stretch, like.lanes, [&](int i) { return i * *step; });
 }
@@ -94,9 +108,23 @@ void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& addres
   }
   const IrValue pointer = stretch_start(writer, address, value, *step);
   const IrValue stretch = spread(writer, value, *step);
-  if (!address.mask && *step <= 1) return writer.store(stretch, pointer);
-  const IrValue mask = spread(writer, lane_mask(writer, address, value.lanes), *step);
-  writer.call({}, fmt::format("llvm.masked.store.{}.p0", stretch.suffix()), {stretch, pointer, alignment(), mask});
+  const auto masked = [&] {
+    store_masked(writer, stretch, pointer, spread(writer, lane_mask(writer, address, value.lanes), *step));
+  };
+  if (*step > 1) return masked();
+  by_mask(
+      writer, address, [&] { writer.store(stretch, pointer); }, masked);
+}
+
+void store_pairs(IrWriter& writer, const IrValue& first, const IrValue& second, IrAddress address) {
+  const int lanes = first.lanes;
+  const IrValue order = ir_lanes("i32", 2 * lanes, [&](int i) { return i / 2 + i % 2 * lanes; });
+  const IrValue pairs =
+      writer.define({"", first.element, 2 * lanes},
+                    fmt::format("shufflevector {}, {}, {}", first.typed(), second.typed(), order.typed()));
+  if (address.mask.lanes != 0) address.mask = writer.shuffle(address.mask, 2 * lanes, [](int i) { return i / 2; });
+  address.step = ir_integer(1);
+  store_lanes(writer, pairs, address);
 }
 
 }  // namespace fumo::jit

@@ -17,6 +17,8 @@ struct IrAddress {
 /// `like` has the type wanted; it is a scalar only if every part of the address is.
 IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& address);
 void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& address);
+/// Stores two vectors interleaved, at an address whose step is 2.
+void store_pairs(IrWriter& writer, const IrValue& first, const IrValue& second, IrAddress address);
 
 /// 0, `step`, 2 * `step` and so on.
 IrValue lane_steps(IrWriter& writer, const IrValue& step, int lanes);

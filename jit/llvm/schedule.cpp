@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/error.hpp"
+
 namespace fumo::jit {
 namespace {
 
@@ -17,7 +19,8 @@ constexpr int kLongChain = 48;
 bool is_short(const Arg& extent, std::int64_t limit) { return extent.fixed && extent.value < limit; }
 
 int choose_vector_axis(const Kernel& kernel) {
-  const int first = kernel.chunked() && kernel.outer_rank > 1 ? 1 : 0;
+  const int first = kernel.chunked() ? 1 : 0;
+  check(first < kernel.outer_rank, "a chunked reduction with one lane has outputs to fill a vector");
   int best = kernel.outer_rank - 1;
   for (int axis = best - 1; axis >= first && is_short(kernel.extents[best], kHostLanes / 2); --axis) {
     if (!is_short(kernel.extents[axis], kernel.extents[best].value + 1)) best = axis;
