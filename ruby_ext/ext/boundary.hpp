@@ -8,6 +8,7 @@
 #include <ruby.h>
 #undef memcpy
 
+#include <concepts>
 #include <cstddef>
 #include <initializer_list>
 #include <span>
@@ -28,7 +29,6 @@ struct Jump {
 template <class Body>
 VALUE protect(const Body& body) {
   int state = 0;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): rb_protect passes its context as a VALUE.
   const auto run = [](VALUE context) -> VALUE { return (*reinterpret_cast<const Body*>(context))(); };
   const VALUE result = rb_protect(run, reinterpret_cast<VALUE>(&body), &state);
   if (state != 0) [[unlikely]]
@@ -70,7 +70,7 @@ void note_failure() noexcept;
 template <auto Function>
 struct Entry;
 
-template <class... Values, VALUE (*Function)(VALUE, Values...)>
+template <std::same_as<VALUE>... Values, VALUE (*Function)(VALUE, Values...)>
 struct Entry<Function> {
   static constexpr int kArity = sizeof...(Values);
   static VALUE run(VALUE self, Values... values) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <tuple>
 #include <type_traits>
 
 #include "ruby_ext/ext/methods.hpp"
@@ -42,15 +43,22 @@ void define_limits(VALUE klass, DType dtype) {
   });
 }
 
+auto seniority(DType dtype) {
+  return std::tuple(among(kInexact, dtype), size_of(info(dtype).real), is_complex(dtype) || is_signed(dtype),
+                    dtype != DType::Bit);
+}
+
+/// As in Numo, a pair of dtypes is listed only under its junior.
 void define_upcasts(const Namespace& space, DType dtype) {
   const VALUE table = rb_hash_new();
   for (std::size_t i = 0; i < kDTypes.size(); ++i) {
-    rb_hash_aset(table, space.classes[i], space.class_of(upcast(space, dtype, static_cast<DType>(i))));
+    const auto other = static_cast<DType>(i);
+    if (other == DType::Bit || seniority(other) < seniority(dtype)) continue;
+    rb_hash_aset(table, space.class_of(other), space.class_of(upcast(space, dtype, other)));
   }
   for (const VALUE sample : {rb_ary_new(), INT2FIX(0), DBL2NUM(0), rb_dbl_complex_new(0, 0)}) {
     rb_hash_aset(table, rb_obj_class(sample), space.class_of(upcast_with(space, dtype, sample).value_or(dtype)));
   }
-  rb_hash_aset(table, space.robject, space.robject);
   rb_define_const(space.class_of(dtype), "UPCAST", rb_obj_freeze(table));
 }
 
@@ -60,7 +68,7 @@ void define_robject(Namespace& space) {
   define_sizes(space.robject, sizeof(VALUE) * 8);
   const VALUE table = rb_hash_new();
   for (const VALUE other : space.classes) rb_hash_aset(table, other, space.robject);
-  for (const VALUE other : {space.robject, rb_cArray, rb_cInteger, rb_cFloat, rb_cComplex}) {
+  for (const VALUE other : {rb_cArray, rb_cInteger, rb_cFloat, rb_cComplex}) {
     rb_hash_aset(table, other, space.robject);
   }
   rb_define_const(space.robject, "UPCAST", rb_obj_freeze(table));
@@ -89,7 +97,12 @@ void define_classes(Namespace& space) {
 
 VALUE upcast_classes(VALUE klass, VALUE other) {
   if (klass == other) return klass;
-  return protect([&] { return rb_funcall(rb_const_get(klass, rb_intern("UPCAST")), rb_intern("[]"), 1, other); });
+  const auto listed = [](VALUE junior, VALUE senior) {
+    return send(protect([&] { return rb_const_get(junior, rb_intern("UPCAST")); }), "[]", {senior});
+  };
+  const VALUE found = listed(klass, other);
+  const bool has_table = RB_TYPE_P(other, T_CLASS) && rb_const_defined(other, rb_intern("UPCAST")) != 0;
+  return found == Qnil && has_table ? listed(other, klass) : found;
 }
 
 VALUE element_byte_size(VALUE klass) {

@@ -2,7 +2,6 @@
 #include "ruby_ext/ext/methods.hpp"
 #include "runtime/runtime.hpp"
 
-// NOLINTNEXTLINE(readability-identifier-naming): Ruby looks for this name.
 extern "C" [[gnu::visibility("default")]] void Init_fumo_ext() {
   // The binding shares only its pool of handles, which has a lock, and namespaces, which do not change once defined.
   rb_ext_ractor_safe(true);

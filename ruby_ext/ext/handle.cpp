@@ -105,21 +105,22 @@ Handle& owner_of(VALUE object) {
   return handle.is_view() ? raw_handle(handle.base) : handle;
 }
 
-const Array& writable_element(VALUE object) {
-  Handle& handle = handle_of(object);
-  const VALUE owner = handle.is_view() ? handle.base : object;
-  if (RB_OBJ_FROZEN_RAW(object) != 0 || RB_OBJ_FROZEN_RAW(owner) != 0) {
+void check_writable(VALUE object, const Array& target) {
+  const Handle& handle = handle_of(object);
+  const VALUE base = handle.is_view() ? handle.base : object;
+  if (RB_OBJ_FROZEN_RAW(object) != 0 || RB_OBJ_FROZEN_RAW(base) != 0) {
     fail(ErrorKind::Runtime, "cannot write to frozen NArray.");
   }
-  if (raw_handle(owner).array.storage.get() != handle.array.storage.get()) {
+  Handle& owner = raw_handle(base);
+  if (owner.array.storage.get() != target.storage.get()) {
     fail(ErrorKind::Runtime, "cannot write to a view of an NArray that has since been initialized again");
   }
-  ++raw_handle(owner).writes;
-  return handle.array;
+  ++owner.writes;
 }
 
 const Array& writable(VALUE object) {
-  const Array& array = writable_element(object);
+  const Array& array = array_of(object);
+  check_writable(object, array);
   owner_of(object).lazy_elements = 0;
   return array;
 }

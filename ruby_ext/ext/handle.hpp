@@ -12,7 +12,7 @@ struct Handle {
   VALUE base = Qnil;               ///< For a view, the object that owns the storage.
   AxisSet marked_axes = 0;         ///< Those subscripted with :sum or :reduce.
   std::uint32_t writes = 0;        ///< To an owner's storage, so that a walk can tell when its copy is stale.
-  std::uint8_t lazy_elements = 0;  ///< Handed out as Scalars since the last write to more than an element.
+  std::uint8_t lazy_elements = 0;  ///< Handed out as Scalars since the last write to a whole array or view.
   bool inplace = false;
   bool byte_swapped = false;
   bool lazy_offset = false;  ///< Indexed only because a subscript was a Scalar not yet computed.
@@ -52,8 +52,8 @@ inline const Array& array_of(VALUE object) { return handle_of(object).array; }
 Handle& owner_of(VALUE object);
 /// The array to write to. Raises if it or its base is frozen, or its base was initialised again.
 const Array& writable(VALUE object);
-/// The same, for writing a single element.
-const Array& writable_element(VALUE object);
+/// The same before a write to `target`, a view that was taken of `object`.
+void check_writable(VALUE object, const Array& target);
 
 /// An object that owns `array`, which no other object may be a view of.
 VALUE wrap(Namespace& space, Array&& array);

@@ -16,7 +16,9 @@ namespace {
 constexpr int kMostLazyElements = 16;
 
 bool are_fixnums(Args args) {
-  return std::ranges::all_of(args, [](VALUE value) { return RB_FIXNUM_P(value); });
+  VALUE tags = RUBY_FIXNUM_FLAG;
+  for (const VALUE value : args) tags &= value;
+  return tags != 0;
 }
 
 bool is_sole_mask(Args args) { return args.size() == 1 && is_array(args[0]) && array_of(args[0]).dtype == DType::Bit; }
@@ -26,17 +28,23 @@ Array element_view(const Array& array, std::int64_t address) {
 }
 
 /// The element at `address` of `array`, which is `self` or a view of it.
-VALUE element(VALUE self, const Array& array, std::int64_t address, ZeroDim form) {
-  if (form == ZeroDim::Number) return to_ruby(read_element(array, address));
+VALUE wrapped_element(VALUE self, const Array& array, std::int64_t address, ZeroDim form) {
   if (form == ZeroDim::Array) {
     if (!is_allocated(array)) fail(ErrorKind::Runtime, "cannot read unallocated NArray");
     return wrap_view(self, element_view(array, address));
   }
-  if (!is_on_host(array) && owner_of(self).lazy_elements < kMostLazyElements) {
-    ++owner_of(self).lazy_elements;
+  std::uint8_t& taken = owner_of(self).lazy_elements;
+  if (taken < kMostLazyElements && !is_on_host(array)) {
+    ++taken;
     return make_scalar(copy(element_view(array, address)));
   }
+  // Either way the array is at hand until it is next written, so there is no need to ask again.
+  taken = kMostLazyElements;
   return make_scalar(to_ruby(read_element(array, address)));
+}
+
+VALUE element(VALUE self, const Array& array, std::int64_t address, ZeroDim form) {
+  return form == ZeroDim::Number ? to_ruby(read_element(array, address)) : wrapped_element(self, array, address, form);
 }
 
 VALUE wrap_selection(VALUE self, Selection&& selection) {
@@ -54,7 +62,7 @@ VALUE masked(VALUE mask, VALUE target) {
   return wrap_view(target, select_masked(array_of(target), array_of(mask)));
 }
 
-VALUE get_selected(VALUE self, Args args, ZeroDim form) {
+[[gnu::noinline]] VALUE get_selected(VALUE self, Args args, ZeroDim form) {
   const Handle& handle = handle_of(self);
   if (is_sole_mask(args) && handle.array.size() > 0) return masked(args[0], self);
   const Subscripts subscripts(args, *handle.space, true);
@@ -64,7 +72,7 @@ VALUE get_selected(VALUE self, Args args, ZeroDim form) {
   return stays_lazy ? make_scalar(copy(selection.view)) : element(self, selection.view, selection.view.offset, form);
 }
 
-VALUE get_as(VALUE self, Args args, ZeroDim form) {
+inline VALUE get_as(VALUE self, Args args, ZeroDim form) {
   if (!are_fixnums(args)) return get_selected(self, args, form);
   const Array& array = array_of(self);
   return element(self, array, element_address(array, args), form);
@@ -94,24 +102,30 @@ VALUE at(VALUE self, Args args) {
   return wrap_view(self, select_points(handle.array, subscripts));
 }
 
+/// Numo broadcasts the target too, so along an axis on which it has one element it takes the value's last.
 void store_array(const Array& target, const Array& value) {
-  if (value.rank() <= target.rank()) return assign(target, value);
+  if (value.shape == target.shape) return assign(target, value);
   Array trimmed = value;
   while (trimmed.rank() > target.rank() && trimmed.shape[0] == 1) trimmed = pick(std::move(trimmed), 0, 0);
+  for (int axis = 0, shift = target.rank() - trimmed.rank(); shift >= 0 && axis < trimmed.rank(); ++axis) {
+    const std::int64_t extent = trimmed.shape[axis];
+    if (target.shape[axis + shift] == 1 && extent > 1) trimmed = slice(std::move(trimmed), axis, extent - 1, 1);
+  }
   assign(target, trimmed);
 }
 
 /// `target` is a view of `self`, in a copy that Ruby code cannot change.
 void store_into(VALUE self, const Array& target, VALUE value) {
+  owner_of(self).lazy_elements = 0;
   if (is_array(value)) {
     const Handle& source = handle_of(value);
     check_castable(source, target.dtype);
-    writable(self);
+    check_writable(self, target);
     return store_array(target, source.array);
   }
   if (number_kind(value) != NumberKind::None) {
     const Operand operand(value, target.dtype);
-    writable(self);
+    check_writable(self, target);
     return assign(target, operand);
   }
   if (!RB_TYPE_P(value, T_ARRAY) && !is_robject(value)) {
@@ -119,7 +133,7 @@ void store_into(VALUE self, const Array& target, VALUE value) {
   }
   const Array array =
       is_robject(value) ? from_robject(value, target.dtype) : from_nested(value, target.dtype, target.shape);
-  writable(self);
+  check_writable(self, target);
   store_array(target, array);
 }
 
@@ -143,13 +157,13 @@ void set_element(VALUE self, const Array& element, VALUE value) {
   value = sole_item(value);
   if (is_array(value) || is_scalar(value)) {
     const Operand operand(value, element.dtype);
-    writable_element(self);
+    check_writable(self, element);
     const Input input = operand.input();
     if (input.array != nullptr) return store_array(element, *input.array);
     return write_element(element, element.offset, *input.number);
   }
   const Number number = to_number(value, element.dtype);
-  writable_element(self);
+  check_writable(self, element);
   write_element(element, element.offset, number);
 }
 
@@ -161,7 +175,7 @@ void fill_masked(VALUE self, VALUE mask, VALUE value) {
   assign(target, map(Op::Select, array_of(mask), operand, target));
 }
 
-void set_selected(VALUE self, Args args, VALUE value) {
+[[gnu::noinline]] void set_selected(VALUE self, Args args, VALUE value) {
   const Handle& handle = handle_of(self);
   if (is_sole_mask(args) && handle.array.size() > 0) {
     if (number_kind(value) != NumberKind::None || (is_array(value) && array_of(value).rank() == 0)) {
@@ -172,7 +186,9 @@ void set_selected(VALUE self, Args args, VALUE value) {
   const Subscripts subscripts(args, *handle.space, true);
   const Selection selection = select(handle.array, subscripts, false);
   if (subscripts.are_positions()) return set_element(self, selection.view, value);
-  store_into(self, selection.view, value);
+  if (!selection.detached) return store_into(self, selection.view, value);
+  // As in Numo, the write goes to the copy that reading would give, and is lost.
+  store(wrap(*handle.space, copy(selection.view)), value);
 }
 
 VALUE set(VALUE self, Args args) {
@@ -186,7 +202,8 @@ VALUE set(VALUE self, Args args) {
     const Array& array = array_of(self);
     const std::int64_t address = element_address(array, args);
     const Number number = to_number(value, array.dtype);
-    write_element(writable_element(self), address, number);
+    check_writable(self, array);
+    write_element(array, address, number);
   } else {
     set_selected(self, args, value);
   }

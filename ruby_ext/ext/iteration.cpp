@@ -8,6 +8,7 @@
 #include "ruby_ext/ext/methods.hpp"
 #include "ruby_ext/ext/nested.hpp"
 #include "ruby_ext/ext/numbers.hpp"
+#include "ruby_ext/ext/selection.hpp"
 
 namespace fumo::ruby {
 namespace {
@@ -34,7 +35,9 @@ class Walk {
       : view_(wrap_view(self, Array(array_of(self)))),
         array_(array_of(view_)),
         owner_(owner_of(self)),
+        read_(element_reader(array_.dtype)),
         size_(array_.size()),
+        bytes_(size_of(array_.dtype)),
         writes_(owner_.writes) {
     std::fill_n(index_.begin(), std::max(array_.rank(), 1), 0);
   }
@@ -42,60 +45,63 @@ class Walk {
   [[nodiscard]] const Array& array() const { return array_; }
   [[nodiscard]] bool done() const { return position_ == size_; }
   [[nodiscard]] std::int64_t position() const { return position_; }
-
-  [[nodiscard]] std::int64_t address() const {
-    std::int64_t address = array_.offset;
-    for (int axis = 0; axis < array_.rank(); ++axis) address += index_[axis] * array_.strides[axis];
-    return address;
-  }
+  void advance() { ++position_; }
 
   VALUE element() {
-    if (owner_.writes != writes_) return to_ruby(read_element(array_, address()));
-    if (position_ == batch_end_) read_batch();
-    return to_ruby(array_.dtype, batch_ + (position_ - batch_start_) * size_of(array_.dtype));
+    if (owner_.writes != writes_) [[unlikely]]
+      return to_ruby(read_element(array_, flat_address(array_, position_)));
+    if (position_ == batch_end_) [[unlikely]]
+      read_batch();
+    return read_(batch_ + (position_ - batch_start_) * bytes_);
   }
 
-  /// The element and its coordinates. A zero-dimensional array has the one coordinate 0.
+  /// The element and its coordinates; call it at every position. A zero-dimensional array has the one coordinate 0.
   VALUE element_with_index() {
     std::array<VALUE, kMaxRank + 1> values;
     values[0] = element();
     const int count = std::max(array_.rank(), 1);
-    for (int axis = 0; axis < count; ++axis) values[axis + 1] = LL2NUM(index_[axis]);
+    for (int axis = 0; axis < count; ++axis) values[axis + 1] = LONG2FIX(index_[axis]);
+    for (int axis = array_.rank() - 1; axis >= 0 && ++index_[axis] == array_.shape[axis]; --axis) index_[axis] = 0;
     return rb_ary_new_from_values(count + 1, values.data());
   }
 
-  void advance() {
-    ++position_;
-    for (int axis = array_.rank() - 1; axis >= 0 && ++index_[axis] == array_.shape[axis]; --axis) index_[axis] = 0;
+  /// Replaces the current element of `self`. Only through an index could that change one that is still to come.
+  void write(VALUE self, const Number& value) {
+    check_writable(self, array_);
+    write_element(array_, flat_address(array_, position_), value);
+    if (!array_.indexed()) ++writes_;
   }
 
  private:
-  /// Batches grow, so that a walk that stops early reads little and a long one reads seldom.
+  /// Batches grow, so that a walk that stops early reads little, up to about the size of a core's cache.
   static constexpr std::int64_t kFirstBatch = 4096;
-  static constexpr std::int64_t kLargestBatch = 1 << 20;
+  static constexpr std::int64_t kLargestBatch = 1 << 16;
 
-  void read_batch() {
-    const std::int64_t count = std::min(size_ - position_, std::clamp(position_ * 4, kFirstBatch, kLargestBatch));
-    if (count > capacity_) {
-      batch_ = scratch_.reserve(count * size_of(array_.dtype));
-      capacity_ = count;
-    }
-    if (count == size_) {
-      read_all(array_, batch_);
-    } else {
-      evaluate({&array_, 1});
-      read_all(slice(view_as(array_, {size_}), 0, position_, count), batch_);
-    }
+  /// Whole rows where they fit, because a strided copy is cheaper than a gather.
+  [[nodiscard]] Array next_batch() const {
+    if (size_ <= kFirstBatch) return array_;
+    evaluate({&array_, 1});
+    const std::int64_t wanted = std::min(size_ - position_, std::clamp(position_ * 4, kFirstBatch, kLargestBatch));
+    const std::int64_t row = size_ / array_.shape[0];
+    if (row > kLargestBatch) return slice(view_as(array_, {size_}), 0, position_, wanted);
+    return slice(array_, 0, position_ / row, std::max<std::int64_t>(wanted / row, 1));
+  }
+
+  [[gnu::noinline]] void read_batch() {
+    if (batch_ == nullptr) batch_ = scratch_.reserve(std::min(size_, kLargestBatch) * bytes_);
+    const Array batch = next_batch();
+    read_all(batch, batch_);
     batch_start_ = position_;
-    batch_end_ = position_ + count;
+    batch_end_ = position_ + batch.size();
   }
 
   volatile VALUE view_;  ///< Keeps its shape if the block reshapes the receiver.
   const Array& array_;
   const Handle& owner_;
-  std::int64_t size_;
+  ElementReader read_;
+  std::int64_t size_, bytes_;
   std::uint32_t writes_;
-  std::int64_t position_ = 0, batch_start_ = 0, batch_end_ = 0, capacity_ = 0;
+  std::int64_t position_ = 0, batch_start_ = 0, batch_end_ = 0;
   char* batch_ = nullptr;
   Scratch scratch_;
   std::array<std::int64_t, kMaxRank> index_;
@@ -117,9 +123,7 @@ template <bool WithIndex>
 VALUE map_in_place(VALUE self) {
   writable(self);
   for (Walk walk(self); !walk.done(); walk.advance()) {
-    const Number result = to_number(yield_element<WithIndex>(walk), walk.array().dtype);
-    writable_element(self);
-    write_element(walk.array(), walk.address(), result);
+    walk.write(self, to_number(yield_element<WithIndex>(walk), walk.array().dtype));
   }
   return self;
 }

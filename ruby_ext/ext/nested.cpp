@@ -231,11 +231,12 @@ class Filler {
 
 VALUE take_row(DType dtype, std::int64_t length, const char*& next) {
   const VALUE row = rb_ary_new_capa(length);
+  const ElementReader read = element_reader(dtype);
   std::array<VALUE, 128> batch;
   for (std::int64_t left = length; left > 0;) {
     const auto count = std::min<std::int64_t>(left, batch.size());
     for (VALUE& value : std::span(batch.data(), static_cast<std::size_t>(count))) {
-      value = to_ruby(dtype, next);
+      value = read(next);
       next += size_of(dtype);
     }
     rb_ary_cat(row, batch.data(), count);

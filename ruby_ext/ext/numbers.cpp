@@ -63,6 +63,32 @@ Number to_inexact(VALUE value, DType dtype) {
   return Number::from_double(dtype, real, imaginary);
 }
 
+template <class T>
+VALUE read_real(const void* element) {
+  T value;
+  std::memcpy(&value, element, sizeof value);
+  if constexpr (std::is_floating_point_v<T>) {
+    return DBL2NUM(value);
+  } else {
+    return std::is_signed_v<T> ? LL2NUM(value) : ULL2NUM(value);
+  }
+}
+
+template <class T>
+VALUE read_complex(const void* element) {
+  return rb_complex_raw(read_real<T>(element), read_real<T>(static_cast<const char*>(element) + sizeof(T)));
+}
+
+const auto kReaders = [] {
+  std::array<ElementReader, kDTypes.size()> readers{};
+  for (std::size_t i = 0; i < readers.size(); ++i) {
+    const auto dtype = static_cast<DType>(i);
+    readers[i] =
+        with_real_type(dtype, [dtype]<class T>(T) { return is_complex(dtype) ? read_complex<T> : read_real<T>; });
+  }
+  return readers;
+}();
+
 Dims to_extents(Args extents) {
   if (extents.size() > kMaxRank) fail(ErrorKind::Argument, fmt::format("ndim exceeds maximum dimension {}", kMaxRank));
   Dims shape;
@@ -89,6 +115,7 @@ double to_double(VALUE value) {
 int to_int32(VALUE value) { return static_cast<int>(to_integer(plain_number(value), DType::Int32)); }
 
 Number to_number(VALUE value, DType dtype) {
+  if (dtype == DType::DFloat && RB_FLONUM_P(value)) return number_of(dtype, rb_float_value(value));
   value = plain_number(value);
   if (dtype == DType::Bit) return number_of<std::uint8_t>(dtype, to_bit(value) ? 1 : 0);
   if (!is_integer(dtype)) return to_inexact(value, dtype);
@@ -96,21 +123,7 @@ Number to_number(VALUE value, DType dtype) {
   return with_real_type(dtype, [&]<class T>(T) { return number_of(dtype, static_cast<T>(integer)); });
 }
 
-VALUE to_ruby(DType dtype, const void* element) {
-  return with_real_type(dtype, [&]<class T>(T real) -> VALUE {
-    std::memcpy(&real, element, sizeof real);
-    if constexpr (std::is_floating_point_v<T>) {
-      if (!is_complex(dtype)) return DBL2NUM(real);
-      T imaginary;
-      std::memcpy(&imaginary, static_cast<const char*>(element) + sizeof real, sizeof imaginary);
-      return rb_complex_raw(DBL2NUM(real), DBL2NUM(imaginary));
-    } else if constexpr (std::is_signed_v<T>) {
-      return LL2NUM(real);
-    } else {
-      return ULL2NUM(real);
-    }
-  });
-}
+ElementReader element_reader(DType dtype) { return kReaders[static_cast<std::size_t>(dtype)]; }
 
 VALUE to_ruby(const Dims& dims) {
   const VALUE list = rb_ary_new_capa(dims.size());

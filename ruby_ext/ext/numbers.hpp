@@ -21,8 +21,10 @@ Dims to_shape(Args extents);
 Bounds accepted_integers(DType dtype);
 /// An element of `dtype`. A Scalar or a zero-dimensional array is read.
 Number to_number(VALUE value, DType dtype);
-/// An Integer, Float or Complex.
-VALUE to_ruby(DType dtype, const void* element);
+/// Makes an Integer, Float or Complex of an element in memory.
+using ElementReader = VALUE (*)(const void* element);
+ElementReader element_reader(DType dtype);
+inline VALUE to_ruby(DType dtype, const void* element) { return element_reader(dtype)(element); }
 inline VALUE to_ruby(const Number& number) { return to_ruby(number.dtype, number.bytes.data()); }
 VALUE to_ruby(const Dims& dims);
 

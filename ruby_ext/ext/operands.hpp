@@ -30,7 +30,7 @@ class Operand {
   Operand(VALUE value, DType dtype);
   explicit Operand(const Number& number) : owned_(number) {}
 
-  operator Input() const { return input(); }  // NOLINT(google-explicit-constructor)
+  operator Input() const { return input(); }
   [[nodiscard]] Input input() const {
     if (borrowed_ != nullptr) return *borrowed_;
     if (const auto* number = std::get_if<Number>(&owned_)) return *number;

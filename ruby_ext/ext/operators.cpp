@@ -8,7 +8,7 @@ namespace fumo::ruby {
 namespace {
 
 /// Larger powers are left to the engine's loop, which multiplies in the same order.
-constexpr std::int64_t kLargestExpandedPower = 8;
+constexpr std::int64_t kLargestExpandedPower = 16;
 
 /// A call's operands, and the dtype that they meet in.
 struct Pair {
@@ -90,9 +90,12 @@ VALUE quotient_and_remainder(const Pair& pair) {
   return rb_assoc_new(first, wrap(pair.space, std::move(rest)));
 }
 
-/// Squares and multiplies from the lowest bit up, as Numo does, for an exponent of 2 or more.
+/// Squares and multiplies from the lowest bit up, as Numo does, for an exponent of 1 or more.
 Array expanded_power(Array base, std::int64_t exponent) {
-  Array product;
+  if (exponent == 1) return copy(base);
+  // A complex product with 1 can change a zero's sign or make a NaN, so it is not left out.
+  const bool starts_at_one = is_complex(base.dtype) && exponent > 2 && exponent % 2 == 0;
+  Array product = starts_at_one ? filled(Number::from_int(base.dtype, 1), {}) : Array{};
   for (; exponent > 1; exponent >>= 1) {
     if ((exponent & 1) != 0) product = product.storage ? map(Op::Mul, product, base) : base;
     base = map(Op::Square, base);
@@ -104,9 +107,9 @@ Array integer_power(const Operand& base, const Operand& exponent) {
   if (const Number* number = exponent.input().number) {
     const DType dtype = base.input().dtype();
     const std::int64_t power = number->to_int();
-    const bool small = std::abs(power) >= 2 && std::abs(power) <= (is_complex(dtype) ? 2 : kLargestExpandedPower);
+    const bool small = power != 0 && std::abs(power) <= kLargestExpandedPower;
     if (small && power > 0) return expanded_power(base.array(), power);
-    if (small && is_float(dtype)) return map(Op::Reciprocal, expanded_power(base.array(), -power));
+    if (small && !is_integer(dtype)) return map(Op::Reciprocal, expanded_power(base.array(), -power));
   }
   return map(Op::PowInt, base, exponent);
 }

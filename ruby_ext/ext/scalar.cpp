@@ -123,7 +123,6 @@ const rb_data_type_t kLazyScalarType{
 };
 
 VALUE make_scalar(VALUE number) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): see `known_number`.
   const VALUE scalar = rb_data_typed_object_wrap(scalar_class, reinterpret_cast<void*>(number), &kKnownScalarType);
   RB_OBJ_WRITTEN(scalar, Qundef, number);
   return scalar;

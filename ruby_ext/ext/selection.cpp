@@ -32,9 +32,7 @@ Axis axis_of(const Array& array, int axis) { return {axis, array.shape[axis], ar
   fail(ErrorKind::Index, fmt::format("# of index(={}) should be equal to ndim(={}) or 1", count, rank));
 }
 
-void check_not_empty(const Array& array) {
-  if (array.size() == 0) fail(ErrorKind::Shape, "cannot get element of empty array");
-}
+[[noreturn]] void fail_empty() { fail(ErrorKind::Shape, "cannot get element of empty array"); }
 
 /// Counts a negative position from the end.
 std::int64_t checked(std::int64_t position, const Axis& axis, ErrorKind kind = ErrorKind::Index) {
@@ -219,12 +217,11 @@ Array flattened(const Array& array) { return array.rank() == 1 ? array : view_as
 Selection select_flat(const Array& array, const Subscripts& subscripts, bool keeps_axes) {
   const Array flat = flattened(array);
   const Subscript& item = subscripts.items()[0];
-  if (item.form != Form::List || subscripts.list(item).shape.size() <= 1)
-    return Selector(flat, subscripts, keeps_axes).run(0);
+  if (item.form != Form::List) return Selector(flat, subscripts, keeps_axes).run(0);
   const IndexList& list = subscripts.list(item);
-  if (list.is_mask()) fail(ErrorKind::Index, "should be 1-d NArray");
+  if (list.is_mask() || list.shape.empty()) check_vector(list);
   const Offsets offsets = offsets_of(list, axis_of(flat, 0), flat.offset);
-  return {.view = view_at(flat, offsets.values, offsets.distinct), .detached = true};
+  return {.view = view_at(flat, offsets.values, offsets.distinct), .detached = list.shape.size() > 1};
 }
 
 Offsets point_offsets(const Subscripts& subscripts, const Subscript& item, const Axis& axis, std::int64_t origin) {
@@ -243,7 +240,7 @@ Offsets point_offsets(const Subscripts& subscripts, const Subscript& item, const
 }  // namespace
 
 Selection select(const Array& array, const Subscripts& subscripts, bool keeps_axes) {
-  check_not_empty(array);
+  if (array.size() == 0) fail_empty();
   const int count = static_cast<int>(subscripts.items().size());
   const int rests = subscripts.count(Form::Rest);
   const int named = count - rests - subscripts.count(Form::New);
@@ -285,21 +282,24 @@ Array select_masked(const Array& array, const Array& mask) {
   return view_at(flat, scaled(positions_of(mask, true), flat.strides[0], flat.offset), true);
 }
 
-std::int64_t element_address(const Array& array, Args positions) {
-  check_not_empty(array);
+std::int64_t flat_address(const Array& array, std::int64_t position) {
   std::int64_t address = array.offset;
-  if (std::ssize(positions) == array.rank()) {
-    for (int axis = array.rank() - 1; axis >= 0; --axis) {
-      const std::int64_t position = RB_FIX2LONG(positions[static_cast<std::size_t>(axis)]);
-      address += checked(position, axis_of(array, axis)) * array.strides[axis];
-    }
-    return address;
+  for (int axis = array.rank() - 1; axis > 0; --axis) {
+    address += position % array.shape[axis] * array.strides[axis];
+    position /= array.shape[axis];
   }
-  if (positions.size() != 1) fail_count(positions.size(), array.rank());
-  std::int64_t rest = checked(RB_FIX2LONG(positions[0]), Axis{0, array.size(), 1});
+  return array.rank() > 0 ? address + position * array.strides[0] : address;
+}
+
+std::int64_t element_address(const Array& array, Args positions) {
+  const std::int64_t size = array.size();
+  if (size == 0) fail_empty();
+  if (positions.size() == 1) return flat_address(array, checked(RB_FIX2LONG(positions[0]), Axis{0, size, 1}));
+  if (std::ssize(positions) != array.rank()) fail_count(positions.size(), array.rank());
+  std::int64_t address = array.offset;
   for (int axis = array.rank() - 1; axis >= 0; --axis) {
-    address += rest % array.shape[axis] * array.strides[axis];
-    rest /= array.shape[axis];
+    const std::int64_t position = RB_FIX2LONG(positions[static_cast<std::size_t>(axis)]);
+    address += checked(position, axis_of(array, axis)) * array.strides[axis];
   }
   return address;
 }

@@ -22,6 +22,8 @@ Array select_masked(const Array& array, const Array& mask);
 /// A shape error unless `mask` has the array's shape.
 void check_mask(const Array& array, const Array& mask);
 
+/// The address of the element at a row-major position that is in range.
+std::int64_t flat_address(const Array& array, std::int64_t position);
 /// The address of one element, given a Fixnum for each axis or one for the flattened array.
 std::int64_t element_address(const Array& array, Args positions);
 

@@ -45,6 +45,19 @@ Subscript read_range(const RangeParts& range) {
   return item;
 }
 
+/// `range.each` stands for the range, even one like `0..-1` that yields nothing. Only `inspect` tells which it was.
+Subscript read_enumerator(VALUE enumerator) {
+  const VALUE pattern =
+      protect([] { return rb_reg_new_str(rb_str_new_cstr(R"(: (-?\d+)(\.\.\.?)(-?\d+)?:each>\z)"), 0); });
+  const VALUE match = send(pattern, "match", {send(enumerator, "inspect")});
+  if (match == Qnil) fail(ErrorKind::Type, "an Enumerator as an index must be `each` of a Range of Integers");
+  const auto end = [match](int group) {
+    const VALUE digits = rb_reg_nth_match(group, match);
+    return digits == Qnil ? Qnil : send(digits, "to_i");
+  };
+  return read_range({end(1), end(3), INT2FIX(1), RSTRING_LEN(rb_reg_nth_match(2, match)) == 3 ? 1 : 0});
+}
+
 bool holds_only_fixnums(VALUE list) {
   for (long i = 0; i < RARRAY_LEN(list); ++i) {
     if (!RB_FIXNUM_P(RARRAY_AREF(list, i))) return false;
@@ -82,9 +95,7 @@ Subscript Subscripts::read(VALUE value, bool nests) {
   if (const auto range = range_parts(value)) return read_range(*range);
   if (number_kind(value) <= NumberKind::Float) return simple(Form::Position, to_int64(value));
   if (is_robject(value)) return read_array(to_array(value, DType::Int64));
-  if (RTEST(rb_obj_is_kind_of(value, rb_cEnumerator)) && RB_FIXNUM_P(send(value, "size"))) {
-    return read_array(to_array(value, DType::Int64));
-  }
+  if (RTEST(rb_obj_is_kind_of(value, rb_cEnumerator))) return read_enumerator(value);
   fail(ErrorKind::Index, "not allowed type");
 }
 
@@ -92,7 +103,7 @@ Subscript Subscripts::read_list(VALUE list, bool nests) {
   if (nests && !holds_only_fixnums(list)) {
     const Survey found = survey(list, space_);
     if (!found.dtype && !found.needs_robject) fail(ErrorKind::Cast, "cannot convert to NArray");
-    return read_array(from_nested(list, found.dtype == DType::Bit ? DType::Bit : DType::Int64, found.shape));
+    return read_array(from_nested(list, DType::Int64, found.shape));
   }
   IndexList result;
   result.known.reserve(static_cast<std::size_t>(RARRAY_LEN(list)));

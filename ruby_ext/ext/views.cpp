@@ -164,6 +164,7 @@ VALUE reshape_copy(VALUE self, Args args) {
 
 VALUE reshape_in_place(VALUE self, Args args) {
   Handle& handle = handle_of(self);
+  if (RB_OBJ_FROZEN(self)) fail(ErrorKind::Runtime, "cannot write to frozen NArray.");
   if (!handle.lies_in_a_run()) fail_with(rb_eStandardError, "cannot change shape of non-contiguous NArray");
   handle.array.shape = shape_for(self, args);
   handle.array.strides = row_major_strides(handle.array.shape);
