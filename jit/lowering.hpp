@@ -6,7 +6,7 @@
 namespace fumo::jit {
 
 /// Rewrites `kernel.code` with real types and primitives alone, sharing equal values and dropping unused ones.
-/// A complex Load or Store becomes two, on new accesses that count parts. Arguments keep their positions.
+/// A complex Load or Store becomes two, told apart by their displacement. Arguments keep their positions.
 ///
 /// The primitives, which are all that the printers and the interpreter know:
 ///   the frame       Literal Param Index Load Store Reduce

@@ -19,7 +19,7 @@ namespace fumo {
 namespace cpu {
 namespace {
 
-// Thresholds are in units of `Kernel::work`, of which one thread interprets about ten a nanosecond.
+// Thresholds are in units of `Kernel::work`, of which one thread interprets 10 to 20 a nanosecond.
 
 /// What one thread interprets in the time of a compile.
 constexpr double kCompileAtOnceWork = 1e8;

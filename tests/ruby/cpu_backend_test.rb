@@ -29,7 +29,8 @@ class CpuBackendTest < Minitest::Test
   end
 
   def test_a_second_process_compiles_nothing
-    first, second = Array.new(2) { in_child("#{LOOP}[sums, *Fumo.stats.values_at(:compiles, :disk_hits)]", env: settings) }
+    source = "#{LOOP}[sums, *Fumo.stats.values_at(:compiles, :disk_hits)]"
+    first, second = Array.new(2) { in_child(source, env: settings) }
     assert_predicate first[1], :positive?
     assert_equal [SUMS, first[1], 0], first
     assert_equal [SUMS, 0, first[1]], second

@@ -29,6 +29,7 @@ using Wrapping =
 template <Op kOp, class T>
 T apply(T a) {
   if constexpr (kOp == Op::Neg) return -a;
+  // NOLINTNEXTLINE(clang-diagnostic-absolute-value): a double never takes the float branch
   if constexpr (kOp == Op::Abs) return FUMO_BUILTIN(fabs, a);
   if constexpr (kOp == Op::Sqrt) return FUMO_BUILTIN(sqrt, a);
   if constexpr (kOp == Op::Floor) return FUMO_BUILTIN(floor, a);
@@ -36,6 +37,11 @@ T apply(T a) {
   if constexpr (kOp == Op::Trunc) return FUMO_BUILTIN(trunc, a);
   if constexpr (kOp == Op::Rint) return FUMO_BUILTIN(rint, a);
   return a;
+}
+
+template <class T>
+int is_nan(T a) {
+  return a != a;  // NOLINT(misc-redundant-expression)
 }
 
 template <Op kOp, class T>
@@ -50,8 +56,8 @@ auto apply(T a, T b) {
   if constexpr (kOp == Op::And) return static_cast<T>(a & b);
   if constexpr (kOp == Op::Or) return static_cast<T>(a | b);
   if constexpr (kOp == Op::Xor) return static_cast<T>(a ^ b);
-  if constexpr (kOp == Op::Min) return (b < a) | (a != a) ? b : a;
-  if constexpr (kOp == Op::Max) return (b > a) | (a != a) ? b : a;
+  if constexpr (kOp == Op::Min) return ((b < a) | is_nan(a)) ? b : a;
+  if constexpr (kOp == Op::Max) return ((b > a) | is_nan(a)) ? b : a;
   if constexpr (kOp == Op::Eq) return static_cast<std::uint8_t>(a == b);
   if constexpr (kOp == Op::Ne) return static_cast<std::uint8_t>(a != b);
   if constexpr (kOp == Op::Lt) return static_cast<std::uint8_t>(a < b);
@@ -82,6 +88,7 @@ template <Op kOp, class T, class Result = T>
 void unary_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count) {
   const Source<T, false> x(a);
   FUMO_INDEPENDENT
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an Int8 is a number
   for (std::int64_t i = 0; i < count; ++i) static_cast<Result*>(out)[i] = static_cast<Result>(apply<kOp>(x[i]));
 }
 

@@ -5,6 +5,8 @@
 
 #include <sleef.h>
 
+#include <cmath>
+
 #include "runtime/cpu/loops/elementwise.hpp"
 
 #if defined(__AVX512F__)
@@ -52,16 +54,16 @@ constexpr int kWidth = FUMO_VECTOR_BYTES / sizeof(T);
 template <Op kOp>
 struct Function;
 
-#define FUMO_FUNCTION(op, name, accuracy, ...)                                                                         \
-  template <>                                                                                                          \
-  struct Function<Op::op> {                                                                                            \
-    static Singles sleef(Singles a, [[maybe_unused]] Singles b) {                                                      \
-      return FUMO_SLEEF_SINGLE(name, accuracy)(__VA_ARGS__);                                                           \
-    }                                                                                                                  \
-    static Doubles sleef(Doubles a, [[maybe_unused]] Doubles b) {                                                      \
-      return FUMO_SLEEF_DOUBLE(name, accuracy)(__VA_ARGS__);                                                           \
-    }                                                                                                                  \
-    [[maybe_unused]] static double libm(double a, [[maybe_unused]] double b) { return __builtin_##name(__VA_ARGS__); } \
+#define FUMO_FUNCTION(op, name, accuracy, ...)                                                               \
+  template <>                                                                                                \
+  struct Function<Op::op> {                                                                                  \
+    static Singles sleef(Singles a, [[maybe_unused]] Singles b) {                                            \
+      return FUMO_SLEEF_SINGLE(name, accuracy)(__VA_ARGS__);                                                 \
+    }                                                                                                        \
+    static Doubles sleef(Doubles a, [[maybe_unused]] Doubles b) {                                            \
+      return FUMO_SLEEF_DOUBLE(name, accuracy)(__VA_ARGS__);                                                 \
+    }                                                                                                        \
+    [[maybe_unused]] static double libm(double a, [[maybe_unused]] double b) { return ::name(__VA_ARGS__); } \
   };
 #define FUMO_UNARY_FUNCTION(op, name, accuracy) FUMO_FUNCTION(op, name, accuracy, a)
 #define FUMO_BINARY_FUNCTION(op, name, accuracy) FUMO_FUNCTION(op, name, accuracy, a, b)
