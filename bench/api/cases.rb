@@ -137,7 +137,7 @@ module ApiBench
   timed(:float, "dot", "matrix") { |x| x.a.dot(x.tall) }
   timed(:float, "outer") { |x| x.row.outer(x.row) }
   timed(:float, "kron") { |x| x.a.kron(x.corner) }
-  timed(:float, "cov") { |x| x.strip.cov }
+  timed(:float, "cov") { |x| x.wide.cov }
   timed(:float, "diag") { |x| x.row.diag }
   timed(:float, "triu tril diff") { |x, name| x.a.send(name) }
   timed(:float, "tile repeat delete") { |x, name| x.a.send(name, 2) }

@@ -38,8 +38,8 @@ module ApiBench
     def flat = @flat ||= @finish[a.flatten.dup]
     def cube = @cube ||= a[true, true, :new]
 
-    # A few rows of `a`, for products whose cost would otherwise grow faster than the input.
-    def strip = @strip ||= a[0...[rows, 8].min, true]
+    # Narrow operands, for products whose cost would otherwise grow faster than the input.
+    def wide = @wide ||= laid_out(type, 8, 2, size / 2)
     def tall = @tall ||= @finish[b[0...[rows, 8].min, true].transpose.dup]
     def corner = @corner ||= @finish[b[0..0, 0..1].dup]
 
@@ -60,13 +60,13 @@ module ApiBench
     # A permutation when `count` is `limit`, since the multiplier is a prime larger than any size.
     def scattered(count, limit) = xm::Int64.new(count).seq * 2_147_483_647 % limit
 
-    def laid_out(dtype, seed, &change)
+    def laid_out(dtype, seed, rows = @rows, columns = @columns, &change)
       base = ->(*extents) { @finish[(change || :itself.to_proc).call(noise(dtype, seed, extents))] }
       case @layout
       when "contiguous" then base[rows, columns]
       when "transposed" then base[columns, rows].transpose
       when "sliced" then base[rows, 2 * columns][true, (0..) % 2]
-      when "indexed" then base[rows, columns][row_order, true]
+      when "indexed" then base[rows, columns][@finish[scattered(rows, rows)], true]
       end
     end
 

@@ -62,9 +62,9 @@ module ApiBench
         estimate = seconds_per_call(step, 1)
         return estimate if estimate > LONG_CALL
       end
-      estimate = seconds_per_call(step, 20) if estimate * 200 < @seconds
-      count = (@seconds / BATCHES / estimate).ceil
-      Array.new(estimate > @seconds ? 2 : BATCHES) { seconds_per_call(step, count) }.min
+      count = 1
+      estimate = seconds_per_call(step, count *= 4) while estimate * count * 2 * BATCHES < @seconds
+      Array.new(BATCHES - 1) { seconds_per_call(step, count) }.push(estimate).min
     end
 
     def seconds_per_call(step, count)

@@ -24,5 +24,7 @@ void define_namespace(Namespace& space);
 void define_scalar(VALUE fumo);
 void define_control(VALUE fumo);
 void define_native(VALUE fumo);
+/// Under Fumo::Native.
+void define_object_loops(VALUE native);
 
 }  // namespace fumo::ruby

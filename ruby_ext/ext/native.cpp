@@ -128,6 +128,7 @@ void define_native(VALUE fumo) {
   define_singleton(native, "texts", on_first<texts>());
   define_singleton(native, "select", on_first<choose>());
   define_singleton(native, "broadcast", on_first<stretched>());
+  define_object_loops(native);
 }
 
 }  // namespace fumo::ruby

@@ -55,6 +55,8 @@ class RObjectTest < Minitest::Test
     array = R.new(4).seq
     array[1..] = array[0..-2]
     assert_array [0, 0, 1, 2], array
+    array.reverse.store(array)
+    assert_array [2, 1, 0, 0], array
   end
 
   def test_frozen_and_reshaped_bases
@@ -79,6 +81,25 @@ class RObjectTest < Minitest::Test
     assert_equal [[-4, 3], [1, 1]], R[-7, 7].divmod(2).map(&:to_a)
     assert_array [0, 1], R["a", "c"] > "b", Numo::Bit
     assert_raises(Numo::NArray::ShapeError) { R[1, 2] + R[1, 2, 3] }
+  end
+
+  def test_arithmetic_on_small_numbers_is_rubys_own
+    values = [0, -7, 2**62 - 1, -2**62, 2**40, 2**64, 0.0, -0.0, 1.5, 1e77, 1e-77, Float::INFINITY]
+    column = R.cast(values)[true, :new]
+    %i[+ - *].each do |name|
+      expected = values.map { |left| values.map { |right| left.public_send(name, right).inspect } }
+      assert_equal expected, column.public_send(name, values).map(&:inspect).to_a
+    end
+    { eq: :==, lt: :<, gt: :> }.each do |name, operator|
+      expected = values.map { |left| values.map { |right| left.public_send(operator, right) ? 1 : 0 } }
+      assert_array expected, column.public_send(name, values)
+    end
+  end
+
+  def test_an_element_that_frees_its_array_does_no_harm
+    array = R.zeros(1000)
+    array[0] = Class.new { define_method(:+) { |_| array.free } }.new
+    assert_raises(NoMethodError) { array + 1 }
   end
 
   def test_in_place_operators
@@ -130,5 +151,9 @@ class RObjectTest < Minitest::Test
     array = Fumo::RObject.new(LARGE).seq
     array[(0..) % 2] = 0
     assert_equal (LARGE / 2)**2, array.sum
+    grid = array[1..].reshape(nil, 3)
+    numbers = Fumo::Int64.cast(grid)
+    assert_array (numbers.reverse - numbers).to_a, grid.reverse - grid
+    assert_array (numbers.transpose * numbers[true, 0]).to_a, grid.transpose * grid[true, 0]
   end
 end

@@ -16,7 +16,8 @@ class SignaturesTest < Minitest::Test
     NAMESPACES.product(ALL_TYPES) do |xm, name|
       type = xm.const_get(name)
       declared = TypeName("::#{type}")
-      assert_empty type.public_instance_methods - Object.instance_methods - builder.build_instance(declared).methods.keys
+      assert_empty type.public_instance_methods - Object.instance_methods -
+                   builder.build_instance(declared).methods.keys
       assert_empty type.public_methods - Object.methods - builder.build_singleton(declared).methods.keys
     end
   end

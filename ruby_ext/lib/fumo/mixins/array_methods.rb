@@ -43,10 +43,12 @@ module Fumo
       def allocated? = Native.allocated?(self)
       def zero_unless(mask) = Native.select(mask, self, 0)
 
-      # The Ruby number that a result without dimensions stands for, in any mode.
-      def number_from(result) = result.is_a?(Numeric) && !result.is_a?(Scalar) ? result : result.extract_cpu
+      # The Ruby number that a result without dimensions stands for, in any mode. Other values stay as they are.
+      def number_from(value)
+        value.is_a?(ArrayMethods) && value.ndim == 0 ? value.send(:elements).first : Scalar.plain(value)
+      end
 
-      def checked_axis(axis)
+      def check_axis(axis)
         raise ArgumentError, "axis=#{axis} must be Integer" unless axis.is_a?(Integer)
         raise ArgumentError, "axis=#{axis} is invalid" if axis < -ndim || axis >= ndim
 
@@ -59,6 +61,10 @@ module Fumo
         subscripts[axis] = subscript
         subscripts
       end
+
+      # The elements in one dimension, for reading. A scattered array is copied, which costs less than indexing it.
+      def as_vector = empty? || (ndim > 0 && contiguous?) ? flatten : reshape(size)
+      protected :as_vector
 
       def shape_with(axis, extent)
         extents = shape

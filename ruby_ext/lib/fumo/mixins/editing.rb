@@ -10,16 +10,16 @@ module Fumo
         length = shape.fetch(axis) { raise TypeError, "axis=#{axis} is invalid" }
         return without(positions % length, axis) if positions.is_a?(Integer) && positions.between?(-length, length - 1)
 
-        self[*along(axis, all_but(positions, length))].dup
+        self[*along(axis, all_but(positions, length).where)].dup
       end
 
       def insert(positions, values, axis: nil)
         values = self.class.asarray(values)
-        return as_vector.with_inserted(positions, values.flatten, 0) unless axis
+        return as_vector.with_inserted(positions, values.as_vector, 0) unless axis
 
         raise IndexError, "axis=#{axis} is invalid" unless shape[axis]
 
-        axis = checked_axis(axis)
+        axis = check_axis(axis)
         with_inserted(positions, aligned(values, (axis if positions.is_a?(Numeric))), axis)
       end
 
@@ -29,21 +29,22 @@ module Fumo
         return spliced(positions, values, axis) if positions.is_a?(Integer) && positions.between?(0, shape[axis])
 
         targets = insertion_targets(namespace::Int64.asarray(positions), values.shape[axis])
-        length = shape[axis] + targets.size
-        result = self.class.zeros(*shape_with(axis, length))
-        result[*along(axis, all_but(targets, length))] = self unless empty?
+        result = opened_at(targets, axis)
         result[*along(axis, targets)] = values
         result
       end
 
       private
 
-      def as_vector = ndim == 0 ? self[:new] : flatten
+      def all_but(positions, length) = namespace::Bit.ones(length).tap { |kept| kept[positions] = 0 }
 
-      def all_but(positions, length)
-        kept = namespace::Bit.ones(length)
-        kept[positions] = 0
-        kept.where
+      # A copy with room at `targets`, which hold a neighbour for now: a gather is much faster than a scatter.
+      def opened_at(targets, axis)
+        length = shape[axis] + targets.size
+        return self.class.zeros(*shape_with(axis, length)) if empty?
+
+        sources = (namespace::Int64.cast(all_but(targets, length)).cumsum - 1).clip(0, nil)
+        self[*along(axis, sources)].dup
       end
 
       # One position needs no mask: two slices are copied around it.

@@ -5,7 +5,7 @@ module Fumo
     # Putting arrays end to end, and cutting them apart.
     module Joining
       def concatenate(*others, axis: 0)
-        axis = checked_axis(axis)
+        axis = check_axis(axis)
         parts = others.map { |other| self.class.send(:as_part, other) }
         parts.each do |part|
           raise self.class::ShapeError, "dimension mismatch" if part.ndim > ndim
@@ -17,7 +17,7 @@ module Fumo
 
       def append(values, axis: nil)
         values = self.class.cast(values)
-        return self.class.send(:join, [flatten, values.flatten], 1, 0) unless axis
+        return self.class.send(:join, [as_vector, values.as_vector], 1, 0) unless axis
         raise self.class::DimensionError, "dimension mismatch" unless values.ndim == ndim
 
         concatenate(values, axis: axis)
@@ -25,7 +25,7 @@ module Fumo
 
       # Views of consecutive pieces: `cuts` of them if it is an Integer, and otherwise cut at those positions.
       def split(cuts, axis: 0)
-        axis = checked_axis(axis)
+        axis = check_axis(axis)
         length = shape[axis]
         edges = [0, *cut_positions(cuts, length), length]
         edges.each_cons(2).map { |from, to| self[*along(axis, from < length ? from...to : -1...-1)] }

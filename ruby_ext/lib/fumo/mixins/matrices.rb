@@ -30,7 +30,7 @@ module Fumo
         other = namespace::NArray.cast(other)
         return self[false, :new] * (other.ndim == 0 ? other : other[false, :new, true]) unless axis
 
-        from_end = checked_axis(axis) - [ndim, other.ndim].max
+        from_end = check_axis(axis) - [ndim, other.ndim].max
         raise ArgumentError, "axis=#{from_end} is out of range" if -from_end > [ndim, other.ndim].min
 
         expand_dims(ndim + from_end + 1) * other.expand_dims(other.ndim + from_end)

@@ -22,7 +22,7 @@ module Fumo
         if ndim == 0 && axis == 0
           yield self[0]
         else
-          axis = checked_axis(axis)
+          axis = check_axis(axis)
           shape[axis].times { |position| yield self[*along(axis, position)] }
         end
         self
@@ -41,7 +41,8 @@ module Fumo
       def repeat(counts, axis: nil)
         raise ArgumentError, "invalid axis" unless axis.nil? || axis.is_a?(Integer)
 
-        axis &&= checked_axis(axis)
+        axis &&= check_axis(axis)
+        counts = number_from(counts)
         return repeat_evenly(checked_count(counts), axis) if counts.is_a?(Numeric)
         return as_vector.repeat(counts, axis: 0) unless axis
 
@@ -66,7 +67,7 @@ module Fumo
       end
 
       def checked_count(count)
-        count = count.extract_cpu if count.is_a?(Scalar)
+        count = number_from(count)
         raise ArgumentError, "argument should be positive integer" unless count.is_a?(Integer) && count > 0
 
         count

@@ -5,7 +5,7 @@ module Fumo
     # Differences, order statistics and covariance.
     module Statistics
       def diff(order = 1, axis: -1)
-        axis = checked_axis(axis)
+        axis = check_axis(axis)
         length = shape[axis]
         count = length - order
         raise self.class::ShapeError, "n=#{order} is invalid for shape[#{axis}]=#{length}" if order < 0 || count < 1
@@ -17,6 +17,7 @@ module Fumo
 
       # The value below which `percent` of the elements lie, interpolated between neighbours.
       def percentile(percent, axis: nil)
+        percent = number_from(percent)
         raise ArgumentError, "q is out of range" if percent < 0 || percent > 100
         return as_vector.percentile(percent, axis: 0) unless axis
 

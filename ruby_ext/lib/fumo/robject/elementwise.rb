@@ -4,28 +4,18 @@ module Fumo
   module ObjectArray
     # Operators and tests, which call the elements' own methods.
     module Elementwise
-      COMPARISONS = { eq: :==, ne: :!=, gt: :>, ge: :>=, lt: :<, le: :<= }.freeze
-      UNARY = { "-@": :-@, "~": :~, abs: :abs, floor: :floor, ceil: :ceil, round: :round, trunc: :truncate }.freeze
-      private_constant :COMPARISONS, :UNARY
-
-      # Written as source, so that Ruby's own fast paths for numbers apply inside the loops.
       %i[+ - * / % ** & | ^ << >>].each do |name|
         module_eval <<~RUBY, __FILE__, __LINE__ + 1
-          def #{name}(other) = combined(other) { |x, y| x #{name} y } # def +(other) = combined(other) { |x, y| x + y }
+          def #{name}(other) = combined(:#{name}, other) # def +(other) = combined(:+, other)
         RUBY
       end
 
-      COMPARISONS.each do |name, operator|
-        module_eval <<~RUBY, __FILE__, __LINE__ + 1
-          def #{name}(other) = compared(other) { |x, y| x #{operator} y } # def gt(other) = compared(other) { |x, y| x > y }
-        RUBY
-      end
-
-      UNARY.each do |name, call|
-        module_eval <<~RUBY, __FILE__, __LINE__ + 1
-          def #{name} = transformed { |x| x.#{call} } # def trunc = transformed { |x| x.truncate }
-        RUBY
-      end
+      def eq(other) = compared(:==, other)
+      def ne(other) = compared(:!=, other)
+      def gt(other) = compared(:>, other)
+      def ge(other) = compared(:>=, other)
+      def lt(other) = compared(:<, other)
+      def le(other) = compared(:<=, other)
 
       alias pow **
       alias > gt
@@ -33,8 +23,15 @@ module Fumo
       alias < lt
       alias <= le
 
-      def square = transformed { |x| x * x }
-      def sign = transformed { |x| x <=> 0 }
+      def -@ = transformed(&:-@)
+      def ~ = transformed(&:~)
+      def abs = transformed(&:abs)
+      def floor = transformed(&:floor)
+      def ceil = transformed(&:ceil)
+      def round = transformed(&:round)
+      def trunc = transformed(&:truncate)
+      def square = combined(:*, self)
+      def sign = combined(:<=>, 0)
       def reciprocal = transformed { |x| x.respond_to?(:reciprocal) ? x.reciprocal : 1 / x }
 
       # As in Numo, the elements count as real.
@@ -43,12 +40,11 @@ module Fumo
       alias im conj
 
       def divmod(other)
-        pairs, extents = pairwise(operand(other)) do |x, y|
-          pair = x.divmod(y)
-          next pair if pair.is_a?(Array) && pair.size == 2
-
-          raise TypeError, "#{x.class}#divmod must return a quotient and a remainder"
+        pairs, extents = called(:divmod, operand(other))
+        unless pairs.all? { |pair| pair.is_a?(Array) && pair.size == 2 }
+          raise TypeError, "divmod must return a quotient and a remainder"
         end
+
         [from_elements(pairs.map(&:first), extents), from_elements(pairs.map(&:last), extents)]
       end
 
@@ -85,14 +81,23 @@ module Fumo
       protected
 
       # A new array of the block's results for the broadcast pairs of elements.
-      def paired(other, &block) = from_elements(*pairwise(operand(other), &block))
+      def paired(other)
+        other = operand(other)
+        extents = shape_beside(other)
+        rights = other.stretched_to(extents)
+        at = -1
+        from_elements(stretched_to(extents).map { |left| yield left, rights[at += 1] }, extents)
+      end
 
       def stretched_to(extents)
-        return elements if extents == shape
+        extents == shape ? elements : Native.gather(*selection(extents))
+      end
 
-        source = readable_cells
-        spread = namespace::Int64.new(extents).store(positions)
-        spread.empty? ? [] : Native.elements(spread).map! { |address| source[address] }
+      # The cells, and the positions that broadcast the elements to `extents`: nil if those are the cells in order.
+      def selection(extents)
+        return [readable_cells, (positions if view?)] if extents == shape
+
+        [readable_cells, namespace::Int64.new(extents).store(positions)]
       end
 
       private
@@ -102,37 +107,37 @@ module Fumo
 
       def infinite?(element) = element.respond_to?(:infinite?) && element.infinite?
 
-      def pairwise(other)
-        if other.ndim == 0
-          right = other.elements.first
-          return [elements.map { |left| yield left, right }, shape]
-        end
-        extents = other.shape == shape ? shape : positions.eq(other.positions).shape
-        rights = other.stretched_to(extents)
-        at = -1
-        [stretched_to(extents).map { |left| yield left, rights[at += 1] }, extents]
+      def shape_beside(other) = other.ndim == 0 || other.shape == shape ? shape : positions.eq(other.positions).shape
+
+      # The results of a method for the broadcast pairs of elements, and their shape.
+      def called(name, other)
+        extents = shape_beside(other)
+        rights = other.size == 1 ? [other.elements, nil] : other.selection(extents)
+        [Native.call_each(name, *selection(extents), *rights), extents]
       end
 
       def transformed(&block) = delivered(elements.map(&block), shape)
 
-      def combined(other, &block)
+      def combined(name, other)
         other = operand(other)
-        delivered(*pairwise(other, &block), other)
+        delivered(*called(name, other), other)
       end
 
-      def compared(other, &block) = bits(*pairwise(operand(other), &block))
+      def compared(name, other) = bits(*called(name, operand(other)))
       def tested(&block) = bits(elements.map(&block), shape)
 
       def bits(answers, extents)
         return namespace::Bit.zeros(extents) if answers.empty?
 
-        namespace::Bit.cast(namespace::UInt8.from_binary(answers.map! { |answer| answer ? 1 : 0 }.pack("C*"), extents))
+        namespace::Bit.cast(namespace::UInt8.from_binary(Native.truth_bytes(answers), extents))
       end
 
       # Results go to the first operand that is in place and has their shape, or else to a new array.
       def delivered(items, extents, other = self)
-        target = [self, other].find { |array| array.inplace? && array.shape == extents }
-        target ? target.write(items) : from_elements(items, extents)
+        return write(items) if inplace? && shape == extents
+        return other.write(items) if other.inplace? && other.shape == extents
+
+        from_elements(items, extents)
       end
     end
   end

@@ -13,7 +13,7 @@ module Fumo
         @length = shape.values_at(*axes).inject(1, :*)
         # Flat indices, group after group. Where the reduced axes come last, they are in order already.
         order = kept + axes.sort
-        @indices = Native.elements(space::Int64.new(shape).seq.transpose(*order)) unless order == order.sort
+        @order = space::Int64.new(shape).seq.transpose(*order) unless order == order.sort
       end
 
       # An RObject of what the block makes of each group.
@@ -39,10 +39,10 @@ module Fumo
 
       private
 
-      def flat_index(at) = @indices ? @indices[at] : at
+      def flat_index(at) = @order ? (@flat_indices ||= Native.elements(@order))[at] : at
 
       def groups
-        ordered = @indices ? @indices.map { |index| @elements[index] } : @elements
+        ordered = @order ? Native.gather(@elements, @order) : @elements
         Array.new(ordered.size / @length) { |number| ordered[number * @length, @length] }
       end
 

@@ -32,7 +32,7 @@ module Fumo
 
       def flat?(values) = NESTING.none? { |kind| values.any?(kind) }
 
-      def objects_at(numbers) = numbers.empty? ? [] : Native.elements(numbers).map! { |number| @objects[number] }
+      def objects_at(numbers) = Native.gather(@objects, numbers)
 
       def numbered(value, depth)
         raise ArgumentError, "cannot convert from a recursive Array to NArray" if depth > DEEPEST

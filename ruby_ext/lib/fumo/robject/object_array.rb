@@ -54,7 +54,10 @@ module Fumo
     def to_a = nested(elements.dup)
 
     def each
-      addresses.each { |address| yield readable_cells[address] }
+      visited do |element|
+        yield element
+        nil # So that the block's results are not kept alive.
+      end
       self
     end
 
@@ -63,20 +66,25 @@ module Fumo
       self
     end
 
-    def map = mapped { |address, _| yield readable_cells[address] }
+    def map(&block)
+      inplace? ? mapped { |address, _| yield readable_cells[address] } : from_elements(visited(&block), shape)
+    end
+
     def map_with_index = mapped { |address, index| yield [readable_cells[address], *index] }
 
     def ==(other)
       other = operand(other)
-      shape == other.shape && elements.zip(other.elements).all? { |left, right| left == right }
+      shape == other.shape && called(:==, other).first.all?
     end
 
     def coerce_cast(_type) = nil
 
     protected
 
-    def cells = @cells || raise("cannot use an RObject that is not initialized")
-    def positions = @positions || raise("cannot use an RObject that is not initialized")
+    # Before `initialize`, an array has no elements.
+    def cells = @cells || []
+    def positions = @positions || namespace::Int64.new(0)
+
     def allocated? = empty? || !cells.empty?
     def inspected_elements = elements.map(&:inspect)
 
@@ -91,14 +99,14 @@ module Fumo
     def elements
       return [] if empty?
 
-      source = readable_cells
-      @base ? addresses.map { |address| source[address] } : source
+      @base ? Native.gather(readable_cells, positions) : readable_cells
     end
 
     # Takes one item for each element, in row-major order.
     def write(items)
       target = writable_cells
-      @base ? addresses.each_with_index { |address, at| target[address] = items[at] } : target.replace(items)
+      items = items.dup if items.equal?(target)
+      @base ? Native.scatter(target, positions, items) : target.replace(items)
       self
     end
 
@@ -136,6 +144,13 @@ module Fumo
       raise "cannot write to frozen NArray." if frozen? || @base&.frozen?
     end
 
+    # What the block makes of each element, which is read only when its turn comes.
+    def visited(&block)
+      raise LocalJumpError, "no block given (yield)" unless block_given?
+
+      Native.gather(*selection(shape), &block)
+    end
+
     def each_index
       extents = shape
       index = Array.new([ndim, 1].max, 0)
@@ -151,11 +166,11 @@ module Fumo
     def mapped
       if inplace?
         check_writable
-        each_index { |address, index| writable_cells[address] = Scalar.plain(yield(address, index)) }
+        each_index { |address, index| writable_cells[address] = yield(address, index) }
         return self
       end
       items = []
-      each_index { |address, index| items << Scalar.plain(yield(address, index)) }
+      each_index { |address, index| items << yield(address, index) }
       from_elements(items, shape)
     end
 

@@ -5,7 +5,7 @@ module Fumo
     # Reductions and scans. As in Numo, `nan:` has no effect on objects.
     module Reductions
       def sum(...) = reduction(...).values { |group| sum_of(group) }
-      def prod(...) = reduction(...).values { |group| group.inject(1) { |product, x| x * product } }
+      def prod(...) = reduction(...).values { |group| Native.fold(group, :*, 1) }
       def mean(...) = reduction(...).values { |group| average(group) }
       def var(...) = reduction(...).values { |group| variance(group) }
       def stddev(...) = reduction(...).values { |group| ::Math.sqrt(variance(group)) }
@@ -24,7 +24,7 @@ module Fumo
       def cumsum(...) = delivered(reduction(...).scan { |running, x| running + x }, shape)
       def cumprod(...) = delivered(reduction(...).scan { |running, x| running * x }, shape)
 
-      def mulsum(other, *axes, **options) = paired(other) { |x, y| x * y }.sum(*axes, **options)
+      def mulsum(other, *axes, **options) = from_elements(*called(:*, operand(other))).sum(*axes, **options)
 
       def dot(other)
         other = self.class.asarray(other)
@@ -43,12 +43,7 @@ module Fumo
         Groups.new(namespace, elements, shape, axes, keepdims)
       end
 
-      def sum_of(group)
-        sum = 0
-        group.each { |x| sum = x + sum }
-        sum
-      end
-
+      def sum_of(group) = Native.fold(group, :+, 0)
       def average(group) = sum_of(group) / group.size.to_f
 
       def variance(group)
@@ -56,14 +51,8 @@ module Fumo
         sum_of(group.map { |x| (x - centre).abs.then { |distance| distance * distance } }) / (group.size - 1.0)
       end
 
-      def smallest(group) = first_best(group) { |x, best| x < best }
-      def largest(group) = first_best(group) { |x, best| x > best }
-
-      def first_best(group)
-        best = 0
-        1.upto(group.size - 1) { |at| best = at if yield(group[at], group[best]) }
-        best
-      end
+      def smallest(group) = Native.first_best(group, :<)
+      def largest(group) = Native.first_best(group, :>)
     end
   end
 end

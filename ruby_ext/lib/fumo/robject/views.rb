@@ -9,16 +9,23 @@ module Fumo
         inplace? byte_swapped? host_order? little_endian? network_order? vacs_order?
       ].freeze
       VIEWS = %i[view flatten transpose swapaxes expand_dims reverse diagonal at slice inplace].freeze
-      CHANGES = %i[inplace! out_of_place! not_inplace!].freeze
-      private_constant :FACTS, :VIEWS, :CHANGES
+      private_constant :FACTS, :VIEWS
 
-      { FACTS => :itself_of, VIEWS => :view_of, CHANGES => :self_after }.each do |names, wrap|
-        names.each do |name|
-          module_eval <<~RUBY, __FILE__, __LINE__ + 1
-            def #{name}(...) = #{wrap}(positions.#{name}(...)) # def view(...) = view_of(positions.view(...))
-          RUBY
-        end
+      FACTS.each do |name|
+        module_eval <<~RUBY, __FILE__, __LINE__ + 1
+          def #{name} = positions.#{name} # def shape = positions.shape
+        RUBY
       end
+
+      VIEWS.each do |name|
+        module_eval <<~RUBY, __FILE__, __LINE__ + 1
+          def #{name}(...) = view_of(positions.#{name}(...)) # def view(...) = view_of(positions.view(...))
+        RUBY
+      end
+
+      def inplace! = tap { positions.inplace! }
+      def out_of_place! = tap { positions.out_of_place! }
+      alias not_inplace! out_of_place!
 
       def [](*subscripts) = view_of(positions[*subscripts])
       def extract = ndim == 0 ? view_of(positions.extract) : self
@@ -39,13 +46,11 @@ module Fumo
 
       def reshape!(*extents)
         check_writable
-        self_after(positions.reshape!(*extents))
+        positions.reshape!(*extents)
+        self
       end
 
       private
-
-      def itself_of(fact) = fact
-      def self_after(_change) = self
 
       # A view of the cells at `found`, or the object there if it is one number.
       def view_of(found)
