@@ -22,6 +22,12 @@ Array corner(Array array, std::int64_t count) {
   return array;
 }
 
+/// An indexed view's positions may still be a recipe.
+bool has_host_storage(Array array) {
+  array.index = {};
+  return is_on_host(array);
+}
+
 bool search_all(const Array& bits, bool value) {
   return (read_element(reduce(value ? Op::Max : Op::Min, bits, all_axes(bits.rank()))).to_int() != 0) == value;
 }
@@ -30,7 +36,7 @@ bool search_all(const Array& bits, bool value) {
 
 bool has_any(const Array& bits, bool value) {
   // A kernel cannot stop early, but the answer is often near the start.
-  if (bits.size() >= kFirstLook * kGrowth && is_on_host(bits)) {
+  if (bits.size() >= kFirstLook * kGrowth && has_host_storage(bits)) {
     for (std::int64_t count = kFirstLook; count * kGrowth <= bits.size(); count *= kGrowth) {
       if (search_all(corner(bits, count), value)) return true;
     }

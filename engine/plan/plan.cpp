@@ -54,6 +54,13 @@ std::vector<int> owned_values(const Group& group) {
   return owned;
 }
 
+/// Once in memory, a library's or a reduction's result is too dear to drop. So is what no later flush would store
+/// of its own accord, or a gather from it would fill a whole buffer every time.
+bool is_worth_keeping(const Value& value) {
+  return value.is(NodeKind::Call) || (value.is(NodeKind::Reduce) && !value.chunked()) || value.is(NodeKind::Constant) ||
+         value.is(NodeKind::Iota);
+}
+
 /// Frees each temporary after its last reader, or hands it to the Put that would only copy it.
 void schedule_releases(Plan& plan, const std::vector<int>& temporaries) {
   std::vector<bool> live(plan.slots);
@@ -97,8 +104,7 @@ std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>
       if (!stored[id] || (puts && value.operands.size() == 2)) continue;
       step.allocations.push_back({value.slot, (value.size * size_of(value.node.dtype)).resolved(),
                                   puts ? values[value.operands[2].source].slot : -1});
-      const bool dear = value.is(NodeKind::Call) || (value.is(NodeKind::Reduce) && !value.chunked());
-      (value.node.output || dear ? plan->results : temporaries).push_back(value.slot);
+      (value.node.output || is_worth_keeping(value) ? plan->results : temporaries).push_back(value.slot);
     }
     plan->steps.push_back(std::move(step));
   }

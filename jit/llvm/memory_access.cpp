@@ -41,13 +41,19 @@ IrValue lane_pointers(IrWriter& writer, const IrAddress& address, const IrValue&
   return writer.offset(writer.offset(address.base, like.element, address.start), like.element, positions);
 }
 
+IrValue across_lanes(IrWriter& writer, std::string_view op, const IrValue& mask) {
+  return mask.lanes == 0 ? mask
+                         : writer.call({"", "i1"}, fmt::format("llvm.vector.reduce.{}.{}", op, mask.suffix()), {mask});
+}
+
 /// Masked accesses are slow on some CPUs, and hide from the prefetcher on others, so they are a last resort.
 void by_mask(IrWriter& writer, const IrAddress& address, const std::function<void()>& all_on,
              const std::function<void()>& some_off) {
   if (!address.mask) return all_on();
   const IrValue& mask = address.mask;
-  writer.when(mask.lanes == 0 ? mask : writer.call({"", "i1"}, "llvm.vector.reduce.and." + mask.suffix(), {mask}),
-              all_on, some_off);
+  // With every lane off the address may be unmapped, which costs a masked access hundreds of cycles.
+  writer.when(across_lanes(writer, "and", mask), all_on,
+              [&] { writer.when(across_lanes(writer, "or", mask), some_off); });
 }
 
 void store_masked(IrWriter& writer, const IrValue& stretch, const IrValue& pointer, const IrValue& mask) {
@@ -55,8 +61,7 @@ void store_masked(IrWriter& writer, const IrValue& stretch, const IrValue& point
 }
 
 IrValue load_one(IrWriter& writer, const IrValue& like, const IrAddress& address) {
-  IrValue wanted = address.mask;
-  if (wanted.lanes != 0) wanted = writer.call({"", "i1"}, "llvm.vector.reduce.or." + wanted.suffix(), {wanted});
+  const IrValue wanted = across_lanes(writer, "or", address.mask);
   // Element 0 always exists, and stands in for one that may not.
   const IrValue position = wanted ? writer.select(wanted, address.start, ir_integer(0)) : address.start;
   return writer.splat(writer.load({"", like.element}, writer.offset(address.base, like.element, position)), like.lanes);
@@ -81,6 +86,7 @@ IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& addre
   const IrValue pointer = stretch_start(writer, address, like, *step);
   const IrValue zeros{"zeroinitializer", like.element, like.lanes * std::abs(*step)};
   const IrValue slot = writer.reserve(zeros.element, zeros.lanes);
+  writer.store(zeros, slot);
   by_mask(
       writer, address, [&] { writer.store(writer.load(zeros, pointer), slot); },
       [&] {

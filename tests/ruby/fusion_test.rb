@@ -47,13 +47,8 @@ class FusionTest < Minitest::Test
     assert_operator stats_during { Fumo.eval(force) }[:bytes_stored], :<=, 8 * force.byte_size
     rows = points.to_a
     pulls = rows.map { |row| row.zip(rows[0]).map { |a, b| a - b } }
-    assert_close(pulls.map do |d|
-                   d.map do |v|
-                     v / Math.sqrt(d.sum do
-                                     _1**2
-                                   end + 1)
-                   end
-                 end.transpose.map(&:sum), force[0, true])
+    scales = pulls.map { |pull| Math.sqrt(pull.sum(&:abs2) + 1) }
+    assert_close(pulls.transpose.map { |axis| axis.zip(scales).sum { |pull, scale| pull / scale } }, force[0, true])
   end
 
   def test_the_nearest_of_a_few_centres_stores_only_the_labels

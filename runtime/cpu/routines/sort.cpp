@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <type_traits>
 
@@ -30,7 +31,7 @@ KeyOf<T> to_key(T value) {
   if constexpr (std::is_floating_point_v<T>) {
     const auto bits = std::bit_cast<Key>(value);
     const Key flip = (Key{0} - (bits >> (8 * sizeof(Key) - 1))) | kTopBit<Key>;
-    return value == value ? bits ^ flip : ~Key{0};
+    return std::isnan(value) ? ~Key{0} : bits ^ flip;
   } else {
     return static_cast<Key>(static_cast<Key>(value) - static_cast<Key>(std::numeric_limits<T>::min()));
   }
