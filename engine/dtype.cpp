@@ -1,7 +1,10 @@
 #include "engine/dtype.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
+
+#include "engine/half.hpp"
 
 namespace fumo {
 namespace {
@@ -15,6 +18,14 @@ std::uint64_t integer_bits(double value) {
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::fmax(value, -kTwoTo63)));
 }
 
+/// Truncates, and sets the last bit if that lost anything. Rounding this to a half is then as good as one rounding.
+float round_to_odd(double value) {
+  const auto nearest = static_cast<float>(value);
+  const std::uint32_t truncated =
+      std::bit_cast<std::uint32_t>(nearest) - (std::fabs(nearest) > std::fabs(value) ? 1 : 0);
+  return std::bit_cast<float>(truncated | (nearest != value ? 1 : 0));
+}
+
 template <class T>
 Number make(DType type, T real, T imaginary = 0) {
   Number number;
@@ -22,6 +33,10 @@ Number make(DType type, T real, T imaginary = 0) {
   if (type == DType::Bit) {
     number.bytes[0] = real != 0 || imaginary != 0 ? 1 : 0;
     return number;
+  }
+  if (is_half(type)) {
+    const std::uint16_t bits = narrow_to_half(type, round_to_odd(static_cast<double>(real)));
+    return Number::from_bytes(type, &bits);
   }
   with_real_type(type, [&]<class Part>(Part) {
     const std::array parts{static_cast<Part>(real), static_cast<Part>(imaginary)};
@@ -62,6 +77,7 @@ std::int64_t Number::to_int() const {
 }
 
 double Number::real() const {
+  if (is_half(dtype)) return widen_half(dtype, as<std::uint16_t>());
   return with_real_type(dtype, [&]<class T>(T) { return static_cast<double>(as<T>()); });
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "engine/error.hpp"
+
 namespace fumo {
 
 enum class DType : std::uint8_t {
@@ -22,7 +24,9 @@ enum class DType : std::uint8_t {
   SFloat,
   DFloat,
   SComplex,
-  DComplex
+  DComplex,
+  HFloat,
+  BFloat
 };
 
 enum class Kind : std::uint8_t { Bit, Signed, Unsigned, Float, Complex };
@@ -34,7 +38,7 @@ struct DTypeInfo {
   DType real;  ///< The type of a complex number's parts; otherwise the type itself.
 };
 
-inline constexpr std::array<DTypeInfo, 13> kDTypes{{
+inline constexpr std::array<DTypeInfo, 15> kDTypes{{
     {"Bit", 1, Kind::Bit, DType::Bit},
     {"Int8", 1, Kind::Signed, DType::Int8},
     {"Int16", 2, Kind::Signed, DType::Int16},
@@ -48,6 +52,8 @@ inline constexpr std::array<DTypeInfo, 13> kDTypes{{
     {"DFloat", 8, Kind::Float, DType::DFloat},
     {"SComplex", 8, Kind::Complex, DType::SFloat},
     {"DComplex", 16, Kind::Complex, DType::DFloat},
+    {"HFloat", 2, Kind::Float, DType::HFloat},
+    {"BFloat", 2, Kind::Float, DType::BFloat},
 }};
 
 constexpr const DTypeInfo& info(DType type) { return kDTypes[static_cast<std::size_t>(type)]; }
@@ -57,6 +63,10 @@ constexpr bool is_unsigned(DType type) { return info(type).kind == Kind::Unsigne
 constexpr bool is_integer(DType type) { return is_signed(type) || is_unsigned(type); }
 constexpr bool is_float(DType type) { return info(type).kind == Kind::Float; }
 constexpr bool is_complex(DType type) { return info(type).kind == Kind::Complex; }
+/// The 16-bit floats (half.hpp). An operation on them is done in single precision, and rounded.
+constexpr bool is_half(DType type) { return type == DType::HFloat || type == DType::BFloat; }
+/// The dtype in which sums of `type` are kept until the end.
+constexpr DType accumulator_of(DType type) { return is_half(type) ? DType::SFloat : type; }
 
 /// One element, laid out as in an array. Bytes past the type's size are zero.
 struct Number {
@@ -82,7 +92,7 @@ struct Number {
   }
 };
 
-/// Calls `body` with a zero of the C++ type that stores `type`, or each part of it if it is complex.
+/// Calls `body` with a zero of the C++ type that stores `type`, or each part of it if it is complex. Halves have none.
 template <class Body>
 decltype(auto) with_real_type(DType type, const Body& body) {
   switch (info(type).real) {
@@ -95,6 +105,8 @@ decltype(auto) with_real_type(DType type, const Body& body) {
     case DType::UInt64: return body(std::uint64_t{});
     case DType::SFloat: return body(float{});
     case DType::DFloat: return body(double{});
+    case DType::HFloat:
+    case DType::BFloat: fail_internally("a half is widened before C++ computes with it");
     default: return body(std::uint8_t{});
   }
 }

@@ -52,7 +52,9 @@
   X(Erf, 1, Same, Library) X(Erfc, 1, Same, Library)                                                             \
   X(Ldexp, 2, Same, Divide)    /* the exponent is an Int32 */                                                    \
   X(FrexpFraction, 1, Same, Divide) X(FrexpExponent, 1, Int32, Divide)                                           \
-  X(RandomBits, 2, Same, Library) /* UInt64 counter and key to 64 random bits */
+  X(RandomBits, 2, Same, Library) /* UInt64 counter and key to 64 random bits */                           \
+  /* Only lowering makes these. They convert between SFloat and the UInt16 bits of a half. */                    \
+  X(WidenHFloat, 1, Given, Cheap) X(NarrowHFloat, 1, Given, Cheap) X(NarrowBFloat, 1, Given, Cheap)
 // clang-format on
 
 namespace fumo {

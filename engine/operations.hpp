@@ -53,12 +53,13 @@ Array copy(const Array& array);
 /// A copy, with as many elements in another shape.
 Array reshape(const Array& array, const Dims& shape);
 /// `combine` is Add, Mul (not complex), Min or Max (not complex; Bit too), in the array's own dtype. With no
-/// points to combine the result is `identity_of`.
+/// points to combine the result is `identity_of`. Halves are combined in single precision, and rounded once.
 Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims = false);
 /// The sum of `a * b` over `axes` of their broadcast shape, in an order that suits the larger one's strides.
-Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims = false);
+/// With `unrounded`, the result has the dtype `accumulator_of` theirs.
+Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims = false, bool unrounded = false);
 /// [..., m, k] times [..., k, n], of one dtype and rank 2 or more. The leading axes broadcast.
-Array matmul(const Array& a, const Array& b);
+Array matmul(const Array& a, const Array& b, bool unrounded = false);
 /// Records a library call on up to three inputs, copying any whose layout the routine does not take.
 Array call(Routine routine, std::int64_t option, DType dtype, const Dims& shape, std::span<const Array> inputs);
 
@@ -86,9 +87,6 @@ inline Number read_element(const Array& array) { return read_element(array, arra
 bool is_on_host(const Array& array);
 /// Writes `size()` row-major elements.
 void read_all(const Array& array, void* elements);
-/// The host address of position 0 of a plain array's storage, which from now on stays valid and current for as
-/// long as the storage lives. Foreign code may read and write through it between calls.
-void* pin(const Array& array);
 
 // Integer ranges, so that a check at the call seldom has to wait.
 

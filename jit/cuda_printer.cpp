@@ -19,7 +19,7 @@ class LoopPrinter {
  public:
   explicit LoopPrinter(const Kernel& kernel) : kernel_(kernel), dependence_(kernel), code_(out_, kernel, dependence_) {}
 
-  std::string print() {
+  std::string print(const std::string& name) {
     const auto [fields, parameters, values] = describe_arguments();
     out_.line("using Index = {};", kernel_.narrow ? "i32" : "i64");
     out_.line("using Count = {};", kernel_.narrow ? "u32" : "u64");
@@ -32,9 +32,9 @@ class LoopPrinter {
       print_map();
     }
     out_.line("}}");
-    out_.line("extern \"C\" __global__ void __launch_bounds__({}) kernel(Arguments a) {{ run({}); }}", kernel_.threads,
-              values);
-    return fmt::format("{}{}\n{}", template_text("kernel_prelude.cu"),
+    out_.line("extern \"C\" __global__ void __launch_bounds__({}) {}(Arguments a) {{ run({}); }}", kernel_.threads,
+              name, values);
+    return fmt::format("{}{}\n{}", std::string(template_text("kernel_prelude.cu")).append(cuda_helpers(kernel_)),
                        kernel_.reduces() ? template_text("kernel_reduce.cu") : "", out_.text());
   }
 
@@ -226,7 +226,7 @@ class LoopPrinter {
 
 }  // namespace
 
-std::string print_cuda(const Kernel& lowered) { return LoopPrinter(lowered).print(); }
+std::string print_cuda(const Kernel& lowered, const std::string& name) { return LoopPrinter(lowered).print(name); }
 
 std::int64_t cuda_block_count(const Kernel& kernel, Arguments arguments) {
   const std::int64_t outputs = kernel.outer_points(arguments);

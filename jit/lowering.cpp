@@ -56,6 +56,30 @@ Parts lower_instruction(Builder& builder, const Instr& instr, const Operands& in
   }
 }
 
+bool only_moves_bits(Op op) {
+  return op == Op::Literal || op == Op::Param || op == Op::Load || op == Op::Store || op == Op::Copy ||
+         op == Op::Select || op == Op::BitCast;
+}
+
+/// Halves are widened for each operation and rounded after it, so fusing changes nothing.
+Parts lower_with_halves(Builder& builder, const Kernel& kernel, Instr instr, Operands in) {
+  const DType result = instr.type;
+  if (only_moves_bits(instr.op)) {
+    if (is_half(result)) instr.type = DType::UInt16;
+    return lower_instruction(builder, instr, in);
+  }
+  const auto type_of = [&](std::size_t i) {
+    return instr.in[i] == kNoValue ? DType::Bit : kernel.code[instr.in[i]].type;
+  };
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    if (is_half(type_of(i))) in[i] = {widen(in[i].re, type_of(i))};
+  }
+  if (instr.op == Op::NearlyEq && is_half(type_of(0))) return {nearly_equal(in[0].re, in[1].re, type_of(0))};
+  if (!is_half(result)) return lower_instruction(builder, instr, in);
+  check(instr.op != Op::Reduce, "halves are reduced in single precision");
+  return {narrow(instr.op == Op::Cast ? in[0].re : lower_real(instr.op, in[0].re, in[1].re, in[2].re), result)};
+}
+
 }  // namespace
 
 void undefined(Op op, DType type) {
@@ -73,7 +97,7 @@ Kernel lower(const Kernel& kernel, Target target) {
     for (std::size_t i = 0; i < in.size(); ++i) {
       if (instr.in[i] != kNoValue) in[i] = values[instr.in[i]];
     }
-    values.push_back(lowering::lower_instruction(builder, instr, in));
+    values.push_back(lowering::lower_with_halves(builder, kernel, instr, in));
   }
   Kernel lowered = kernel;
   lowered.code = builder.live_code();

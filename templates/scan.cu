@@ -3,7 +3,7 @@
 // Lines are cut into chunks. A first launch leaves each chunk's total in [outer, chunks, inner]; those are scanned
 // the same way; and a second launch scans each chunk on from the total before it.
 //
-// Defined before this text: Part (unsigned or float), kParts (2 for a complex number), kMultiply.
+// Defined before this text: Part (unsigned, float or Half), kParts (2 for a complex number), kMultiply.
 
 using Index = long long;
 using Word = decltype(Part{} + 0U);

@@ -10,6 +10,7 @@ using namespace methods;
 
 /// Scans `array` where it lies if `axes` are neighbours, and as rows otherwise.
 Array scan(Op combine, const Array& array, AxisSet axes) {
+  if (is_half(array.dtype) && combine == Op::Add) return cast(scan(combine, widened(array), axes), array.dtype);
   const AxisSet from_first = axes | (~axes + 1);
   const AxisSet later = from_first & ~axes & all_axes(array.rank());
   const AxisSet first_later = later & (~later + 1);

@@ -13,6 +13,7 @@ constexpr std::int32_t kGreatestKey = std::numeric_limits<std::int32_t>::max();
 /// Integers of 32 bits or fewer that are least where `array` is most extreme, and equal where it is equal.
 Array ranking_keys(Op which, const Array& array, bool nan_wins) {
   if (!is_float(array.dtype)) return which == Op::Min ? array : map(Op::Not, array);
+  if (is_half(array.dtype)) return ranking_keys(which, widened(array), nan_wins);
   const auto key = [](std::int32_t value) { return Number::from_int(DType::Int32, value); };
   // Both forms turn -0.0 into 0.0.
   const Array signed_values = map(which == Op::Min ? Op::Add : Op::Sub, Number::from_int(array.dtype, 0), array);

@@ -20,13 +20,21 @@ Array matrix_product(const Array& a, const Array& b) {
   return sum_of_products(expand(a, a.rank()), expand(b, b_axis), axis_bit(std::max(a.rank(), b.rank()) - 1));
 }
 
+bool is_real_number(const Number& number, double value) { return number.real() == value && number.imaginary() == 0; }
+
+/// A complex product with 1 would make NaN of an infinity.
+Array scaled(const Array& array, const Number& factor) {
+  return is_real_number(factor, 1) ? array : map(Op::Mul, array, factor);
+}
+
 }  // namespace
 
 Array multiply_and_sum(const Array& a, const Array& b, const Along& along) {
   if (!along.nan || !may_hold_nan(a.dtype)) return sum_of_products(a, b, along.axes, along.keep_dims);
   const Array skipped = map(Op::Or, map(Op::IsNan, a), map(Op::IsNan, b));
-  const Array terms = map(Op::Select, skipped, Number::from_int(a.dtype, 0), map(Op::Mul, a, b));
-  return reduce(Op::Add, terms, along.axes, along.keep_dims);
+  const Array terms =
+      map(Op::Select, skipped, Number::from_int(accumulator_of(a.dtype), 0), map(Op::Mul, widened(a), widened(b)));
+  return as_type(reduce(Op::Add, terms, along.axes, along.keep_dims), a.dtype);
 }
 
 Array dot(const Array& a, const Array& b) {
@@ -36,6 +44,15 @@ Array dot(const Array& a, const Array& b) {
   if (b.rank() == 1) return pick(matrix_product(a, expand(b, 1)), a.rank() - 1, 0);
   if (a.rank() == 1) return pick(matrix_product(expand(a, 0), b), b.rank() - 2, 0);
   return matrix_product(a, b);
+}
+
+Array scaled_product(const Number& alpha, const Array& a, const Array& b, const Number& beta, const Array& c) {
+  const bool adds = !is_real_number(beta, 0);
+  if (is_real_number(alpha, 1) && !adds) return matmul(a, b);
+  Array result = matmul(a, b, true);
+  result = is_real_number(alpha, 0) ? filled(alpha, result.shape) : scaled(result, alpha);
+  if (adds) result = map(Op::Add, result, scaled(widened(c), beta));
+  return as_type(result, a.dtype);
 }
 
 Array polynomial(const Array& x, std::span<const Array> coefficients) {

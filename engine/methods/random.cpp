@@ -89,6 +89,15 @@ Array uniform_floats(const Dims& shape, DType dtype, double low, double high) {
   return map(Op::Clip, values, number(low), number(last));
 }
 
+/// Rounding can reach `high`, so the half below it is the limit.
+Array uniform_halves(const Dims& shape, const Number& low, const Number& high) {
+  Array values = cast(uniform_floats(shape, DType::SFloat, low.real(), high.real()), low.dtype);
+  if (!(low.real() < high.real())) return values;
+  const auto bits = high.as<std::uint16_t>();
+  const auto below = static_cast<std::uint16_t>(high.real() > 0 ? bits - 1 : (bits | 0x8000) + 1);
+  return map(Op::Min, values, Number::from_bytes(high.dtype, &below));
+}
+
 }  // namespace
 
 void seed_random(std::uint64_t seed) {
@@ -98,6 +107,7 @@ void seed_random(std::uint64_t seed) {
 
 Array random_uniform(const Dims& shape, const Number& low, const Number& high) {
   if (is_integer(low.dtype)) return uniform_integers(shape, low, high);
+  if (is_half(low.dtype)) return uniform_halves(shape, low, high);
   const DType part = info(low.dtype).real;
   Array real = uniform_floats(shape, part, low.real(), high.real());
   if (!is_complex(low.dtype)) return real;
@@ -106,6 +116,7 @@ Array random_uniform(const Dims& shape, const Number& low, const Number& high) {
 
 // The Box-Muller transform, which needs no loop.
 Array random_normal(const Dims& shape, const Number& mean, double deviation) {
+  if (is_half(mean.dtype)) return cast(random_normal(shape, mean.to(DType::SFloat), deviation), mean.dtype);
   const DType part = info(mean.dtype).real;
   const auto number = [&](double value) { return Number::from_double(part, value); };
   const Array logarithm = map(Op::Log, map(Op::Sub, number(1), fractions(shape, part)));

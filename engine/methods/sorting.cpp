@@ -9,13 +9,14 @@ namespace {
 using namespace methods;
 
 Array sort_rows(Routine routine, DType dtype, const Array& array, AxisSet axes) {
-  const Array rows = to_rows(array, axes);
+  if (is_half(dtype)) return cast(sort_rows(routine, DType::SFloat, array, axes), dtype);
+  const Array rows = to_rows(widened(array), axes);
   return call(routine, 0, dtype, rows.shape, {&rows, 1});
 }
 
 /// Short integers are added as C adds them, in 32 bits.
 Array midpoint(const Array& low, const Array& high) {
-  const DType wide = size_of(low.dtype) < 4 ? DType::Int32 : low.dtype;
+  const DType wide = is_integer(low.dtype) && size_of(low.dtype) < 4 ? DType::Int32 : accumulator_of(low.dtype);
   const Array both = map(Op::Add, as_type(low, wide), as_type(high, wide));
   return as_type(map(Op::Div, both, Number::from_int(wide, 2)), low.dtype);
 }

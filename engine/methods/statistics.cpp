@@ -17,7 +17,7 @@ bool skips_nan(const Array& array, const Along& along) { return along.nan && may
 
 Array total(const Array& array, const Along& along) { return reduce(Op::Add, array, along.axes, along.keep_dims); }
 
-/// A reduction cannot multiply complex numbers, so this is the end of a scan.
+/// A reduction cannot multiply complex numbers, nor round a half at each step, so this is the end of a scan.
 Array multiply_in_turn(const Array& rows) {
   return pick(cumulative(Op::Mul, rows, axis_bit(1), false), 1, rows.shape[1] - 1);
 }
@@ -34,13 +34,14 @@ Array multiply_rows(const Array& rows) {
   return result;
 }
 
-Array complex_product(const Array& array, const Along& along) {
+Array product_by_scan(const Array& array, const Along& along) {
   return reshape(multiply_rows(to_rows(array, along.axes)), reduced_shape(array.shape, along.axes, along.keep_dims));
 }
 
 /// Partial products can overflow beside a factor of 0. Of finite factors that makes 0, not NaN.
 Array float_product(const Array& array, const Along& along) {
-  Array result = reduce(Op::Mul, array, along.axes, along.keep_dims);
+  Array result =
+      is_half(array.dtype) ? product_by_scan(array, along) : reduce(Op::Mul, array, along.axes, along.keep_dims);
   if (row_length(array.shape, along.axes) <= kSequentialPoints) return result;
   const Number zero = Number::from_int(array.dtype, 0);
   const Array sizes = map(Op::Select, map(Op::IsFinite, array), map(Op::Abs, array), Number::from_int(array.dtype, -1));
@@ -52,7 +53,7 @@ Array fold(Op combine, const Array& array, const Along& along) {
   if (skips_nan(array, along)) {
     return fold(combine, replace_nan(array, identity_of(combine, array.dtype)), {along.axes, along.keep_dims});
   }
-  if (combine == Op::Mul && is_complex(array.dtype)) return complex_product(array, along);
+  if (combine == Op::Mul && is_complex(array.dtype)) return product_by_scan(array, along);
   if (combine == Op::Mul && is_float(array.dtype)) return float_product(array, along);
   if (size_of(array.dtype) < 8 && !may_hold_nan(array.dtype)) {
     return fold(combine, cast(array, is_unsigned(array.dtype) ? DType::UInt64 : DType::Int64), along);
@@ -66,7 +67,11 @@ Array on_each_part(const Array& array, const Function& function) {
   return map(Op::MakeComplex, function(map(Op::Real, array)), function(map(Op::Imag, array)));
 }
 
-Array as_float(const Array& array) { return may_hold_nan(array.dtype) ? array : cast(array, DType::DFloat); }
+/// Gives `moment` floats of at least single precision.
+template <class Moment>
+Array from_floats(const Array& array, const Moment& moment) {
+  return may_hold_nan(array.dtype) ? in_accumulator(array, moment) : moment(cast(array, DType::DFloat));
+}
 
 Array squared_magnitude(const Array& array) {
   if (!is_complex(array.dtype)) return map(Op::Square, array);
@@ -87,6 +92,11 @@ Array average(const Array& terms, const Array& source, const Along& along, std::
   Array count = cast(count_of(skipped, false, along.axes, along.keep_dims), DType::UInt64);
   if (lost != 0) count = map(Op::Sub, count, Number::from_int(DType::UInt64, lost));
   return divide(total(map(Op::Select, skipped, Number::from_int(terms.dtype, 0), terms), along), cast(count, real));
+}
+
+Array spread(const Array& values, const Array& source, const Along& along) {
+  const Array centre = average(values, source, along.keeping_dims());
+  return average(squared_magnitude(map(Op::Sub, values, centre)), source, along, 1);
 }
 
 /// Takes from `rest` the bits that survive adding `scale`, a power of two far above it.
@@ -133,18 +143,21 @@ Array compensated_sum(const Array& array, const Along& along) {
   return on_each_part(terms, [&](const Array& part) { return split_sum(part, along); });
 }
 
-Array mean(const Array& array, const Along& along) { return average(as_float(array), array, along); }
-
-Array variance(const Array& array, const Along& along) {
-  const Array values = as_float(array);
-  const Array centre = average(values, array, along.keeping_dims());
-  return average(squared_magnitude(map(Op::Sub, values, centre)), array, along, 1);
+Array mean(const Array& array, const Along& along) {
+  return from_floats(array, [&](const Array& values) { return average(values, array, along); });
 }
 
-Array standard_deviation(const Array& array, const Along& along) { return map(Op::Sqrt, variance(array, along)); }
+Array variance(const Array& array, const Along& along) {
+  return from_floats(array, [&](const Array& values) { return spread(values, array, along); });
+}
+
+Array standard_deviation(const Array& array, const Along& along) {
+  return from_floats(array, [&](const Array& values) { return map(Op::Sqrt, spread(values, array, along)); });
+}
 
 Array root_mean_square(const Array& array, const Along& along) {
-  return map(Op::Sqrt, average(squared_magnitude(as_float(array)), array, along));
+  return from_floats(
+      array, [&](const Array& values) { return map(Op::Sqrt, average(squared_magnitude(values), array, along)); });
 }
 
 }  // namespace fumo

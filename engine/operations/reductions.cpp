@@ -1,6 +1,4 @@
-// Reductions, matrix products and other library calls.
-#include <fmt/core.h>
-
+// Reductions and library calls.
 #include <algorithm>
 
 #include "engine/collection.hpp"
@@ -9,9 +7,6 @@
 
 namespace fumo {
 namespace {
-
-// A product with at most this many multiplications is quicker as a reduction than as a library call.
-constexpr std::int64_t kTinyProduct = 512;
 
 /// Whether the axis along which `strides` move fastest is a kept one.
 bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
@@ -24,6 +19,9 @@ bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
 }
 
 Array reduce_in_order(Op combine, const Array& array, AxisSet axes, bool keep_dims, bool across) {
+  if (is_half(array.dtype)) {
+    return cast(reduce_in_order(combine, cast(array, DType::SFloat), axes, keep_dims, across), array.dtype);
+  }
   Dims kept = array.shape;
   Dims shape;
   for (int axis = 0; axis < array.rank(); ++axis) {
@@ -51,29 +49,6 @@ Array tidy(Array array) {
   return array;
 }
 
-/// As [batch, rows, columns], in a layout that BLAS takes.
-Array as_matrices(const Array& array, Dims batch) {
-  const std::int64_t rows = array.shape[array.rank() - 2];
-  const std::int64_t columns = array.shape.back();
-  const Dims shape{element_count(batch), rows, columns};
-  batch.push_back(rows);
-  batch.push_back(columns);
-  const Array stretched = broadcast(array, batch);
-  Array matrices = stretched;
-  if (!array.indexed() && restride(matrices, shape)) {
-    const Dims& strides = matrices.strides;
-    const bool fits = (strides[2] == 1 && strides[1] >= columns) || (strides[1] == 1 && strides[2] >= rows);
-    if (fits && strides[0] >= 0) return matrices;
-  }
-  return reshape(stretched, shape);
-}
-
-Dims leading_axes(Dims shape) {
-  shape.pop_back();
-  shape.pop_back();
-  return shape;
-}
-
 }  // namespace
 
 Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
@@ -81,34 +56,15 @@ Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
   return reduce_in_order(combine, array, axes, keep_dims, is_across(array.shape, strides, axes));
 }
 
-Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims) {
+Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims, bool unrounded) {
   const Operation operation;
-  const Array product = map(Op::Mul, a, b);
+  const bool halves = is_half(a.dtype);
+  const Array product = halves ? map(Op::Mul, cast(a, DType::SFloat), cast(b, DType::SFloat)) : map(Op::Mul, a, b);
   const Array& larger = a.size() >= b.size() ? a : b;
   const Dims strides = larger.indexed() ? product.strides : broadcast_strides(larger, product.shape);
-  return reduce_in_order(Op::Add, product, axes, keep_dims, is_across(product.shape, strides, axes));
-}
-
-Array matmul(const Array& a, const Array& b) {
-  const std::int64_t rows = a.shape[a.rank() - 2];
-  const std::int64_t inner = a.shape.back();
-  const std::int64_t columns = b.shape.back();
-  if (inner != b.shape[b.rank() - 2]) {
-    fail(ErrorKind::Shape, fmt::format("cannot multiply shapes {} and {}", to_string(a.shape), to_string(b.shape)));
-  }
-  const Dims batch = broadcast_shapes(leading_axes(a.shape), leading_axes(b.shape));
-  Dims shape = batch;
-  shape.push_back(rows);
-  shape.push_back(columns);
-  const Operation operation;
-  if (checked_count(shape) == 0 || inner == 0) return filled(Number::from_int(a.dtype, 0), shape);
-
-  const bool has_library = is_float(a.dtype) || is_complex(a.dtype);
-  if (!has_library || rows == 1 || columns == 1 || inner == 1 || rows * columns <= kTinyProduct / inner) {
-    return sum_of_products(expand(a, a.rank()), expand(b, b.rank() - 2), axis_bit(shape.size() - 1));
-  }
-  const std::array inputs{as_matrices(a, batch), as_matrices(b, batch)};
-  return reshape(call(Routine::MatMul, 0, a.dtype, {element_count(batch), rows, columns}, inputs), shape);
+  Array sums = reduce_in_order(Op::Add, product, axes, keep_dims, is_across(product.shape, strides, axes));
+  if (halves && !unrounded) return cast(sums, a.dtype);
+  return sums;
 }
 
 Array call(Routine routine, std::int64_t option, DType dtype, const Dims& shape, std::span<const Array> inputs) {

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
+
+#include "templates/templates.hpp"
 
 namespace fumo::jit {
 namespace {
@@ -42,6 +45,13 @@ std::string cuda_type(DType type) {
 
 std::string cuda_stored_type(DType type) { return type == DType::Bit ? "u8" : cuda_type(type); }
 
+std::string_view cuda_helpers(const Kernel& lowered) {
+  const auto converts_half = [](const Instr& instr) {
+    return instr.op == Op::WidenHFloat || instr.op == Op::NarrowHFloat || instr.op == Op::NarrowBFloat;
+  };
+  return std::ranges::any_of(lowered.code, converts_half) ? template_text("half.cu") : "";
+}
+
 std::string cuda_constant(const Number& number) {
   const auto bits = number.as<std::uint64_t>();
   if (!is_float(number.dtype)) return fmt::format("{}({:#x}ULL)", cuda_type(number.dtype), bits);
@@ -56,6 +66,9 @@ std::string cuda_expression(Op op, DType type, DType operand_type, const std::ar
     case Op::Select: return fmt::format("{} ? {} : {}", a, b, c);
     case Op::Cast: return fmt::format("{}({})", result, a);
     case Op::BitCast: return fmt::format("bit_cast<{}>({})", result, a);
+    case Op::WidenHFloat: return fmt::format("widen_hfloat({})", a);
+    case Op::NarrowHFloat: return fmt::format("narrow_to_hfloat({})", a);
+    case Op::NarrowBFloat: return fmt::format("narrow_to_bfloat({})", a);
     case Op::Neg: return "-" + a;
     case Op::Min: return fmt::format("lesser({}, {})", a, b);
     case Op::Max: return fmt::format("greater({}, {})", a, b);

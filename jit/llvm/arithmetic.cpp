@@ -47,6 +47,19 @@ std::string_view intrinsic(Op op) {
   }
 }
 
+/// LLVM's own conversion is a library call for each lane.
+IrValue round_to_bfloat(IrWriter& writer, const IrValue& value) {
+  const auto with = [&](std::string_view op, const IrValue& operand, std::int64_t constant) {
+    return writer.binary(op, operand, {std::to_string(constant), "i32"});
+  };
+  const IrValue bits = writer.convert("bitcast", value, "i32");
+  const IrValue bias = with("add", with("and", with("lshr", bits, 16), 1), 0x7FFF);
+  const IrValue rounded = writer.binary("add", bits, bias);
+  const IrValue quiet = with("or", bits, 0x400000);
+  const IrValue chosen = writer.select(writer.compare("fcmp uno", value, value), quiet, rounded);
+  return writer.convert("trunc", with("lshr", chosen, 16), "i16");
+}
+
 }  // namespace
 
 IrValue IrArithmetic::apply(Op op, DType type, DType operand_type, const std::array<IrValue, 3>& in) {
@@ -62,6 +75,9 @@ IrValue IrArithmetic::apply(Op op, DType type, DType operand_type, const std::ar
                              : operand_type == DType::Bit ? "zext"
                                                           : "bitcast",
                              a, ir_element(type));
+    case Op::WidenHFloat: return writer_.convert("fpext", writer_.convert("bitcast", a, "half"), "float");
+    case Op::NarrowHFloat: return writer_.convert("bitcast", writer_.convert("fptrunc", a, "half"), "i16");
+    case Op::NarrowBFloat: return round_to_bfloat(writer_, a);
     case Op::Neg: return writer_.define(a, "fneg " + a.typed());
     case Op::Min:
     case Op::Max: return extreme(op, type, a, b);

@@ -34,7 +34,9 @@ Value copy_sign(Value magnitude, Value sign);
 /// Whether `difference` is within two of `type`'s epsilons of `size`.
 Value is_negligible(Value difference, Value size, DType type);
 
-/// The layout of a float type.
+Value nearly_equal(Value a, Value b, DType type);
+
+/// The layout of SFloat or DFloat.
 struct FloatFormat {
   explicit constexpr FloatFormat(DType type)
       : fraction_bits(type == DType::SFloat ? 23 : 52), bias(type == DType::SFloat ? 127 : 1023) {}
@@ -44,6 +46,12 @@ struct FloatFormat {
   }
   int fraction_bits, bias;
 };
+
+// half.cpp. Between operations a half is its UInt16 bits.
+/// To SFloat.
+Value widen(Value bits, DType half);
+/// From any real type.
+Value narrow(Value value, DType half);
 
 // math.cpp: the functions of C's math library.
 Value lower_math(Op op, Value a, Value b);

@@ -1,6 +1,7 @@
 // Float operations that are exact, or rounded in a set way.
 #include <cmath>
 
+#include "engine/half.hpp"
 #include "jit/lowering/definitions.hpp"
 
 namespace fumo::jit::lowering {
@@ -72,12 +73,6 @@ Value split_exponent(Op op, Value a) {
   return choose(splits, select(is_subnormal, exponent - format.fraction_bits, exponent), 0);
 }
 
-Value nearly_equal(Value a, Value b) {
-  const Value difference = convert(abs(a - b), DType::DFloat);
-  const Value first = convert(abs(a), DType::DFloat);
-  return is_negligible(difference, first + convert(abs(b), DType::DFloat), a.type);
-}
-
 }  // namespace
 
 Value copy_sign(Value magnitude, Value sign) {
@@ -89,7 +84,14 @@ Value copy_sign(Value magnitude, Value sign) {
 }
 
 Value is_negligible(Value difference, Value size, DType type) {
-  return difference <= size * std::ldexp(1.0, -FloatFormat(type).fraction_bits) * 2;
+  const int fraction_bits = is_half(type) ? half_fraction_bits(type) : FloatFormat(type).fraction_bits;
+  return difference <= size * std::ldexp(1.0, -fraction_bits) * 2;
+}
+
+Value nearly_equal(Value a, Value b, DType type) {
+  const Value difference = convert(abs(a - b), DType::DFloat);
+  const Value first = convert(abs(a), DType::DFloat);
+  return is_negligible(difference, first + convert(abs(b), DType::DFloat), type);
 }
 
 Value lower_float(Op op, Value a, Value b, Value c) {
@@ -108,7 +110,7 @@ Value lower_float(Op op, Value a, Value b, Value c) {
     case Op::FloorMod: return floored(op, a, b);
     case Op::CopySign: return copy_sign(a, b);
     case Op::PowInt: return integer_power(a, b);
-    case Op::NearlyEq: return nearly_equal(a, b);
+    case Op::NearlyEq: return nearly_equal(a, b, a.type);
     case Op::IsNan: return unequal(a, a);
     case Op::IsInf: return equal(abs(a), INFINITY);
     case Op::IsPosInf: return equal(a, INFINITY);

@@ -5,7 +5,10 @@
 #include <tuple>
 #include <type_traits>
 
+#include "engine/half.hpp"
+#include "ruby_ext/ext/exchange/exchange.hpp"
 #include "ruby_ext/ext/methods.hpp"
+#include "ruby_ext/ext/neural/neural.hpp"
 #include "ruby_ext/ext/numbers.hpp"
 #include "ruby_ext/ext/numerics/numerics.hpp"
 #include "ruby_ext/ext/operands.hpp"
@@ -13,7 +16,9 @@
 namespace fumo::ruby {
 namespace {
 
-constexpr std::array<std::pair<const char*, DType>, 4> kAliases{{
+constexpr std::array<std::pair<const char*, DType>, 6> kAliases{{
+    {"Float16", DType::HFloat},
+    {"BFloat16", DType::BFloat},
     {"Float32", DType::SFloat},
     {"Float64", DType::DFloat},
     {"Complex32", DType::SComplex},
@@ -32,7 +37,16 @@ void define_sizes(VALUE klass, int bits) {
   rb_define_const(klass, "CONTIGUOUS_STRIDE", INT2FIX(std::max(1, bits / 8)));
 }
 
+void define_half_limits(VALUE klass, DType dtype) {
+  const auto infinity = narrow_to_half(dtype, std::numeric_limits<float>::infinity());
+  const int fraction_bits = half_fraction_bits(dtype);
+  rb_define_const(klass, "MIN", DBL2NUM(widen_half(dtype, 1U << fraction_bits)));
+  rb_define_const(klass, "MAX", DBL2NUM(widen_half(dtype, infinity - 1U)));
+  rb_define_const(klass, "EPSILON", DBL2NUM(1.0 / (1 << fraction_bits)));
+}
+
 void define_limits(VALUE klass, DType dtype) {
+  if (is_half(dtype)) return define_half_limits(klass, dtype);
   with_real_type(dtype, [&]<class T>(T) {
     const auto define_limit = [&](const char* name, T value) {
       rb_define_const(klass, name, to_ruby(info(dtype).real, &value));
@@ -140,11 +154,12 @@ void define_namespace(Namespace& space) {
   define_singleton(space.narray, "upcast", method<upcast_classes>());
   define_singleton(space.narray, "byte_size", method<element_byte_size>());
   if (space.usual_zero_dim != ZeroDim::Number) define_compatible_mode(module);
-  for (const auto define_group :
-       {define_creation, define_sequences, define_facts, define_indexing, define_views, define_operators,
-        define_elementwise, define_math, define_iteration, define_bytes, define_numerics}) {
+  for (const auto define_group : {define_creation, define_sequences, define_facts, define_indexing, define_views,
+                                  define_operators, define_elementwise, define_math, define_iteration, define_bytes,
+                                  define_c_api, define_numerics, define_neural}) {
     define_group(space);
   }
+  define_memory_view_export(space);
 }
 
 }  // namespace fumo::ruby

@@ -47,6 +47,7 @@ bool ever_exceeds(const Operand& first, const Operand& second) {
   const Number* a = first.input().number;
   const Number* b = second.input().number;
   if (a == nullptr || b == nullptr) return !all_within(map(Op::Gt, first, second), {0, 0});
+  if (is_float(a->dtype)) return a->real() > b->real();
   return with_real_type(a->dtype, [&]<class T>(T) { return a->as<T>() > b->as<T>(); });
 }
 

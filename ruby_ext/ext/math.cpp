@@ -1,6 +1,7 @@
 // NMath, which picks a dtype from its arguments, and the Math module of each float and complex dtype.
 #include <fmt/core.h>
 
+#include "engine/methods/activations.hpp"
 #include "ruby_ext/ext/methods.hpp"
 #include "ruby_ext/ext/nested.hpp"
 #include "ruby_ext/ext/operands.hpp"
@@ -62,6 +63,12 @@ VALUE binary(VALUE module, VALUE x, VALUE y) {
   const Operand second(y, dtype);
   if (Operation != Op::Ldexp) return deliver(space, map(Operation, first, second), {x, y});
   return deliver(space, map(Operation, first, cast(second.array(), DType::Int32)), {x, y});
+}
+
+template <Array (*Activate)(const Array&)>
+VALUE activation(VALUE module, VALUE x) {
+  const auto [space, dtype] = setting_for(module, kFloats, {x});
+  return deliver(space, Activate(Operand(x, dtype).array()), {x});
 }
 
 VALUE fraction_and_exponent(VALUE module, VALUE x) {
@@ -133,6 +140,11 @@ void define_math(Namespace& space) {
                               {kFloats, "hypot", method<binary<Op::Hypot>>()},
                               {kFloats, "ldexp", method<binary<Op::Ldexp>>()},
                               {kFloats, "frexp", method<fraction_and_exponent>()},
+                              {kFloats, "gelu", method<activation<gelu>>()},
+                              {kFloats, "gelu_tanh", method<activation<gelu_tanh>>()},
+                              {kFloats, "silu", method<activation<silu>>()},
+                              {kFloats, "sigmoid", method<activation<sigmoid>>()},
+                              {kFloats, "softplus", method<activation<softplus>>()},
                           });
   define_dispatch(space);
 }

@@ -4,9 +4,11 @@
 #include <cstring>
 
 #include "ruby_ext/ext/axes.hpp"
+#include "ruby_ext/ext/exchange/exchange.hpp"
 #include "ruby_ext/ext/host_buffer.hpp"
 #include "ruby_ext/ext/methods.hpp"
 #include "ruby_ext/ext/nested.hpp"
+#include "ruby_ext/ext/neural/neural.hpp"
 #include "ruby_ext/ext/numbers.hpp"
 #include "ruby_ext/ext/operands.hpp"
 
@@ -61,7 +63,8 @@ char* print(char* text, char* end, T value) {
 }
 
 VALUE texts(VALUE object) {
-  const Array array = array_of(object);
+  Array array = array_of(object);
+  if (is_half(array.dtype)) array = cast(array, DType::SFloat);
   HostBuffer buffer(array.size() * size_of(array.dtype));
   read_all(array, buffer.data());
   const VALUE list = rb_ary_new_capa(array.size());
@@ -129,6 +132,10 @@ void define_native(VALUE fumo) {
   define_singleton(native, "select", on_first<choose>());
   define_singleton(native, "broadcast", on_first<stretched>());
   define_object_loops(native);
+  define_cudnn_facts(native);
+  define_file_reading(native);
+  define_memory_view_import(native);
+  define_dlpack(native);
 }
 
 }  // namespace fumo::ruby

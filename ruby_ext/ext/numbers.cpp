@@ -79,13 +79,19 @@ VALUE read_complex(const void* element) {
   return rb_complex_raw(read_real<T>(element), read_real<T>(static_cast<const char*>(element) + sizeof(T)));
 }
 
+template <DType kType>
+VALUE read_half(const void* element) {
+  return DBL2NUM(Number::from_bytes(kType, element).real());
+}
+
+ElementReader reader_of(DType dtype) {
+  if (is_half(dtype)) return dtype == DType::HFloat ? read_half<DType::HFloat> : read_half<DType::BFloat>;
+  return with_real_type(dtype, [dtype]<class T>(T) { return is_complex(dtype) ? read_complex<T> : read_real<T>; });
+}
+
 const auto kReaders = [] {
   std::array<ElementReader, kDTypes.size()> readers{};
-  for (std::size_t i = 0; i < readers.size(); ++i) {
-    const auto dtype = static_cast<DType>(i);
-    readers[i] =
-        with_real_type(dtype, [dtype]<class T>(T) { return is_complex(dtype) ? read_complex<T> : read_real<T>; });
-  }
+  for (std::size_t i = 0; i < readers.size(); ++i) readers[i] = reader_of(static_cast<DType>(i));
   return readers;
 }();
 

@@ -57,6 +57,7 @@ DType upcast(const Namespace& space, DType first, DType second) {
   if (first == second || second == DType::Bit) return first;
   if (first == DType::Bit) return second;
   if (is_integer(first) != is_integer(second)) return is_integer(first) ? second : first;
+  if (is_half(first) && is_half(second)) return DType::SFloat;
   if (info(first).kind == info(second).kind) return size_of(first) > size_of(second) ? first : second;
   if (is_integer(first))
     return is_signed(first) ? upcast_signs(space, first, second) : upcast_signs(space, second, first);

@@ -106,6 +106,8 @@ Array expanded_power(Array base, std::int64_t exponent) {
 Array integer_power(const Operand& base, const Operand& exponent) {
   if (const Number* number = exponent.input().number) {
     const DType dtype = base.input().dtype();
+    // A half's power is rounded once, which only a square does by itself.
+    if (is_half(dtype) && number->to_int() != 2) return map(Op::PowInt, base, exponent);
     const std::int64_t power = number->to_int();
     const bool small = power != 0 && std::abs(power) <= kLargestExpandedPower;
     if (small && power > 0) return expanded_power(base.array(), power);

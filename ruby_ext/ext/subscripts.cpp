@@ -113,6 +113,7 @@ Subscript Subscripts::read_list(VALUE list, bool nests) {
 }
 
 Subscript Subscripts::read_array(Array array) {
+  if (is_half(array.dtype)) array = cast(array, DType::SFloat);
   IndexList result{array.shape, {}, {}};
   const std::int64_t size = array.size();
   if (array.dtype == DType::Bit || size > kFewIndices || (size > 0 && !is_on_host(array))) {

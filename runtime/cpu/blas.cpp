@@ -6,6 +6,7 @@
 #include "engine/error.hpp"
 #include "engine/lock.hpp"
 #include "jit/shared_library.hpp"
+#include "runtime/cpu/half_product.hpp"
 #include "runtime/cpu/loops.hpp"
 #include "runtime/cpu/stack.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -111,8 +112,8 @@ std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b;
 
 class Product {
  public:
-  Product(const Call& call, std::int64_t largest_int)
-      : a_(call.inputs[0]), b_(call.inputs[1]), c_(call.output), m_(c_.shape[1]), n_(c_.shape[2]), k_(a_.shape[2]) {
+  Product(const Tensor& a, const Tensor& b, const Tensor& c, std::int64_t largest_int)
+      : a_(a), b_(b), c_(c), m_(c_.shape[1]), n_(c_.shape[2]), k_(a_.shape[2]) {
     // Along an axis whose stride does not fit, a tile has length 1.
     const auto limit = [&](std::int64_t extent, std::int64_t stride, std::int64_t other_stride) {
       return std::max(stride, other_stride) > largest_int ? 1 : std::min(extent, largest_int);
@@ -120,6 +121,9 @@ class Product {
     tile_m_ = limit(m_, a_.strides[1], n_);
     tile_n_ = limit(n_, b_.strides[2], 1);
     tile_k_ = limit(k_, a_.strides[2], b_.strides[1]);
+  }
+
+  void split_for_threads() {
     while (is_worth_halving()) {
       std::int64_t& side = tile_m_ >= tile_n_ ? tile_m_ : tile_n_;
       side = divide_up(side, 2 * kTileMultiple) * kTileMultiple;
@@ -133,7 +137,7 @@ class Product {
     return static_cast<double>(tile_m_ * tile_n_) * static_cast<double>(k_) * (is_complex(c_.dtype) ? 4 : 1);
   }
 
-  void run_tile(std::int64_t tile) const {
+  void run_tile(std::int64_t tile, bool accumulate) const {
     const std::int64_t across = divide_up(n_, tile_n_);
     const std::int64_t down = divide_up(m_, tile_m_);
     const std::int64_t batch = tile / across / down;
@@ -144,7 +148,7 @@ class Product {
     void* c = static_cast<char*>(c_.data) + ((batch * m_ + row) * n_ + column) * size_of(c_.dtype);
     for (std::int64_t depth = 0; depth < k_; depth += tile_k_) {
       const auto k = static_cast<int>(std::min(tile_k_, k_ - depth));
-      gemm({a_, batch, row, depth, m, k}, {b_, batch, depth, column, k, n}, c, {m, n, k}, depth > 0);
+      gemm({a_, batch, row, depth, m, k}, {b_, batch, depth, column, k, n}, c, {m, n, k}, accumulate || depth > 0);
     }
   }
 
@@ -192,18 +196,28 @@ class Product {
 }  // namespace
 
 void multiply_matrices(const Call& call, std::int64_t largest_int) {
+  if (is_half(call.inputs[0].dtype)) return multiply_halves(call);
+  Product product(call.inputs[0], call.inputs[1], call.output, largest_int);
+  product.split_for_threads();
+  spread_products(product.tile_count(), product.tile_work(), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t tile = begin; tile < end; ++tile) product.run_tile(tile, false);
+  });
+}
+
+void spread_products(std::int64_t count, double task_work,
+                     const std::function<void(std::int64_t, std::int64_t)>& work) {
   const SingleThreaded single_threaded;
-  const Product product(call, largest_int);
-  const auto run = [&] {
-    with_stack_room(kBlasStackBytes, [&] {
-      const auto grain = static_cast<std::int64_t>(kThreadWork / product.tile_work());
-      parallel_for(product.tile_count(), grain, [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t tile = begin; tile < end; ++tile) product.run_tile(tile);
-      });
-    });
-  };
-  if (product.tile_work() * static_cast<double>(product.tile_count()) < kBlockingWork) return run();
+  const auto grain = static_cast<std::int64_t>(kThreadWork / task_work);
+  const auto run = [&] { with_stack_room(kBlasStackBytes, [&] { parallel_for(count, grain, work); }); };
+  if (task_work * static_cast<double>(count) < kBlockingWork) return run();
   blocking(run);
 }
+
+void multiply_here(const Tensor& a, const Tensor& b, const Tensor& product, bool accumulate) {
+  const Product whole(a, b, product, INT_MAX);
+  for (std::int64_t tile = 0; tile < whole.tile_count(); ++tile) whole.run_tile(tile, accumulate);
+}
+
+std::string describe_blas() { return blas().library.function<const char* (*)()>("openblas_get_config")(); }
 
 }  // namespace fumo::cpu

@@ -10,6 +10,11 @@ namespace fumo::ruby {
 inline Along to_along(const Reduction& reduction) { return {reduction.axes, reduction.keep_dims, reduction.nan}; }
 inline Along parse_along(VALUE self, Args args) { return to_along(parse_reduction(self, args)); }
 
+/// The one axis that is given as `keyword`, or after `fixed` other arguments, or else `usual`.
+std::int64_t given_axis(Args args, std::size_t fixed, VALUE keyword, std::int64_t usual);
+/// The same where `axis:` is the only keyword.
+std::int64_t take_axis(Args args, std::size_t fixed, std::int64_t usual);
+
 inline Namespace& space_of(VALUE self) { return *handle_of(self).space; }
 
 /// A method takes several steps, between which another thread may reshape `self`.

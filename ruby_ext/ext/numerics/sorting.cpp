@@ -33,10 +33,10 @@ VALUE argsort_axis(Args args) {
 VALUE argsort(VALUE self, Args args) {
   const VALUE axis_argument = argsort_axis(args);
   const bool flat = NIL_P(axis_argument);
-  const std::int64_t given_axis = flat ? 0 : to_int64(axis_argument);
+  const std::int64_t asked = flat ? 0 : to_int64(axis_argument);
   Array array = snapshot(self);
   if (flat) array = reshape(array, {array.size()});
-  const int axis = checked_axis(given_axis, array.rank());
+  const int axis = checked_axis(asked, array.rank());
   if (array.size() == 0) fail(ErrorKind::Shape, "cannot reduce empty NArray");
   return wrap(space_of(self), sorting_places(array, axis_bit(axis)));
 }

@@ -2,7 +2,8 @@
 
 require_relative "namespace"
 
-Fumo::Namespace.replace(:Cumo, version: "0.9.0", features: %w[cumo.rb cumo/narray.rb cumo/narray/extra.rb])
+Fumo::Namespace.replace(:Cumo, version: "0.9.0",
+                               features: %w[cumo.rb cumo/cuda.rb cumo/linalg.rb cumo/narray.rb cumo/narray/extra.rb])
 
 # Cumo's names, provided by Fumo.
 module Cumo

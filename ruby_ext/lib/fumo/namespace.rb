@@ -4,6 +4,9 @@ require "fumo/fumo_ext"
 
 require_relative "version"
 require_relative "scalar"
+require_relative "tools"
+require_relative "blas"
+require_relative "cuda"
 require_relative "mixins/array_methods"
 require_relative "robject/object_array"
 
@@ -15,6 +18,8 @@ module Fumo
       def define(name, version:)
         space = Native.define(name)
         complete_narray(space, version)
+        %i[CUDA Cuda].each { |label| space.const_set(label, CUDA) unless space.const_defined?(label, false) }
+        space.const_set(:Blas, Blas) unless space.const_defined?(:Blas, false)
         space::RObject.include(ObjectArray)
         name == :Numo ? space::RObject.undef_method(:aref_cpu, :extract_cpu) : Mixins::NumoExchange.install(space)
         space

@@ -6,6 +6,7 @@
 
 #include <type_traits>
 
+#include "engine/half.hpp"
 #include "runtime/cpu/loops.hpp"
 
 // Tells the vectoriser that an output overlaps an operand exactly or not at all.
@@ -90,6 +91,13 @@ void unary_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, 
   FUMO_INDEPENDENT
   // NOLINTNEXTLINE(bugprone-signed-char-misuse): an Int8 is a number
   for (std::int64_t i = 0; i < count; ++i) static_cast<Result*>(out)[i] = static_cast<Result>(apply<kOp>(x[i]));
+}
+
+template <class From, class To, To (*Convert)(From)>
+void conversion_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::int64_t count) {
+  const Source<From, false> x(a);
+  FUMO_INDEPENDENT
+  for (std::int64_t i = 0; i < count; ++i) static_cast<To*>(out)[i] = Convert(x[i]);
 }
 
 template <Op kOp, class T, int kRepeated>

@@ -100,8 +100,18 @@ constexpr Loop cast_loop() {
   }
 }
 
+constexpr void add_half_conversions(LoopTable& table) {
+  const auto add = [&](Op op, DType from, Loop loop) {
+    table.primitives[static_cast<int>(op)][static_cast<int>(from)] = {{loop}};
+  };
+  add(Op::WidenHFloat, DType::UInt16, conversion_loop<std::uint16_t, float, widen_hfloat>);
+  add(Op::NarrowHFloat, DType::SFloat, conversion_loop<float, std::uint16_t, narrow_to_hfloat>);
+  add(Op::NarrowBFloat, DType::SFloat, conversion_loop<float, std::uint16_t, narrow_to_bfloat>);
+}
+
 constexpr LoopTable make_table() {
   LoopTable table{};
+  add_half_conversions(table);
   for_each_type([&]<class From>(From) {
     add_type<typename From::Type>(table, From::kIndex);
     for_each_type([&]<class To>(To) {

@@ -96,6 +96,8 @@ void fill_bins_from(const Call& call, const Value* values) {
     accumulate<Weight>(call, values, [=](std::int64_t i) { return weights[i]; });
   };
   if (call.output.dtype == DType::SFloat) return weigh(static_cast<const float*>(call.inputs[1].data));
+  // Unsigned integers wrap, to the same bits.
+  if (is_integer(call.output.dtype)) return weigh(static_cast<const std::uint64_t*>(call.inputs[1].data));
   weigh(static_cast<const double*>(call.inputs[1].data));
 }
 

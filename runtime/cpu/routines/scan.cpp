@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "engine/half.hpp"
 #include "engine/op.hpp"
 #include "runtime/cpu/routines/routines.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -29,6 +30,14 @@ struct Complex {
   Complex operator+(const Complex& other) const { return {real + other.real, imaginary + other.imaginary}; }
   Complex operator*(const Complex& other) const {
     return {real * other.real - imaginary * other.imaginary, real * other.imaginary + imaginary * other.real};
+  }
+};
+
+template <DType kType>
+struct Half {
+  std::uint16_t bits;
+  Half operator*(const Half& other) const {
+    return {narrow_to_half(kType, widen_half(kType, bits) * widen_half(kType, other.bits))};
   }
 };
 
@@ -188,6 +197,8 @@ void scan_as(const Call& call) {
 }  // namespace
 
 void scan_lines(const Call& call) {
+  if (call.output.dtype == DType::HFloat) return Scanner<Product<Half<DType::HFloat>>>(call).run();
+  if (call.output.dtype == DType::BFloat) return Scanner<Product<Half<DType::BFloat>>>(call).run();
   with_real_type(call.output.dtype, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       // Unsigned integers wrap, to the same bits.

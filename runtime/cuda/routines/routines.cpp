@@ -1,5 +1,8 @@
 #include "runtime/cuda/routines/routines.hpp"
 
+#include <fmt/core.h>
+#include <xxhash.h>
+
 #include "engine/error.hpp"
 #include "templates/templates.hpp"
 
@@ -18,13 +21,26 @@ std::string_view part_type_name(DType dtype) {
   switch (info(dtype).real) {
     case DType::SFloat: return "float";
     case DType::DFloat: return "double";
+    case DType::HFloat: return "Half<false>";
+    case DType::BFloat: return "Half<true>";
     default: return bits_type_name(dtype);
   }
 }
 
-Program::Program(Device& device, std::string definitions, std::string_view template_name)
-    : device_(device), source_(std::move(definitions)) {
-  source_ += template_text(template_name);
+std::string program_source(std::string_view stem, const std::string& definitions) {
+  return fmt::format("// {}_{:06x}\n{}{}", stem, XXH3_64bits(definitions.data(), definitions.size()) >> 40, definitions,
+                     template_text(fmt::format("{}.cu", stem)));
+}
+
+std::vector<std::string> routine_sources(const Call& call) {
+  switch (call.routine) {
+    case Routine::Sort:
+    case Routine::ArgSort: return {sort_source(call)};
+    case Routine::Scan: return {scan_source(static_cast<Op>(call.option), call.output.dtype)};
+    case Routine::Positions: return {positions_source(call), scan_source(Op::Add, DType::Int64)};
+    case Routine::BinCount: return {bins_source(call)};
+    default: return {};
+  }
 }
 
 void run_device_routine(Device& device, const Call& call) {
@@ -34,7 +50,7 @@ void run_device_routine(Device& device, const Call& call) {
     case Routine::Scan: return scan_lines(device, static_cast<Op>(call.option), call.inputs[0].data, call.output);
     case Routine::Positions: return find_positions(device, call);
     case Routine::BinCount: return fill_bins(device, call);
-    case Routine::MatMul: fail_internally("matrix products go to cuBLAS");
+    default: fail_internally("matrix products go to cuBLAS, and convolutions to cuDNN");
   }
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "runtime/cuda/routines/routines.hpp"
+#include "templates/templates.hpp"
 
 namespace fumo::cuda {
 namespace {
@@ -43,12 +44,15 @@ void scan(const Program& program, const void* input, const Tensor& output) {
 
 }  // namespace
 
+std::string scan_source(Op combine, DType dtype) {
+  return program_source("scan",
+                        fmt::format("{}using Part = {};\nconstexpr int kParts = {};\nconstexpr bool kMultiply = {};\n",
+                                    is_half(dtype) ? template_text("half.cu") : "", part_type_name(dtype),
+                                    is_complex(dtype) ? 2 : 1, combine == Op::Mul));
+}
+
 void scan_lines(Device& device, Op combine, const void* input, const Tensor& output) {
-  const Program program(device,
-                        fmt::format("using Part = {};\nconstexpr int kParts = {};\nconstexpr bool kMultiply = {};\n",
-                                    part_type_name(output.dtype), is_complex(output.dtype) ? 2 : 1, combine == Op::Mul),
-                        "scan.cu");
-  scan(program, input, output);
+  scan({device, scan_source(combine, output.dtype)}, input, output);
 }
 
 }  // namespace fumo::cuda
