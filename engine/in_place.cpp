@@ -4,7 +4,6 @@
 #include "engine/flush.hpp"
 #include "engine/graph/residency.hpp"
 #include "engine/immediate.hpp"
-#include "engine/record.hpp"
 
 namespace fumo {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 constexpr std::int64_t kWholeCopyShare = 4;
 
 NodeRef packed_copy(Node& source, const Layout& layout) {
-  if (source.host && (element_count(layout.shape) <= immediate_limit() || kernel_place() == Place::Host)) {
+  if (source.host && (element_count(layout.shape) <= immediate_limit() || !source.device)) {
     NodeRef copy = make_host_node(source.dtype, layout.shape);
     copy_strided(source.dtype, layout.shape, copy->host.data(), row_major_strides(layout.shape),
                  source.host.data() + layout.offset * size_of(source.dtype), layout.strides);
@@ -25,8 +24,43 @@ NodeRef packed_copy(Node& source, const Layout& layout) {
   return copy;
 }
 
-/// The layout's elements in the order in which they lie, so that a library sees the same kind of matrix.
-Source save(Node& source, Layout layout) {
+void move_readers_away(Node& node) {
+  while (Edge* edge = node.readers) {
+    const NodeRef reader(edge->reader);
+    if (reader->kind == NodeKind::Take && reader->edges[1] == edge) {
+      flush(*reader);
+    } else {
+      const Source saved = saved_copy(node, edge->layout);
+      move_edge(*edge, *saved.node, saved.layout);
+    }
+  }
+}
+
+NodeRef stored_version(Storage& storage) {
+  if (!storage.version) set_version(storage, make_constant(Number::from_int(storage.dtype, 0), storage.shape));
+  NodeRef node = storage.version;
+  if (node->kind == NodeKind::Constant && node->size <= immediate_limit()) {
+    Buffer host(Place::Host, node->bytes());
+    copy_strided(node->dtype, {node->size}, host.data(), {1},
+                 reinterpret_cast<const char*>(node->constant.bytes.data()), {0});
+    become_stored(*node, Place::Host, std::move(host));
+  }
+  flush(*node);
+  return node;
+}
+
+/// The memory of a pinned storage stays with it, so there it is the old version that gets the copy.
+NodeRef successor(Node& node, bool pinned) {
+  if (!pinned) return clone(node);
+  NodeRef next = make_host_node(node.dtype, node.shape);
+  read_span(node, {0, node.size}, next->host.data());
+  std::swap(next->host, node.host);
+  return next;
+}
+
+}  // namespace
+
+Source saved_copy(Node& source, Layout layout) {
   const Span span = layout.span();
   const Dims distinct = layout.distinct_shape();
   if (span.size() <= 2 * element_count(distinct)) {
@@ -50,39 +84,12 @@ Source save(Node& source, Layout layout) {
   return {packed_copy(source, sorted), layout};
 }
 
-void move_readers_away(Node& node) {
-  while (Edge* edge = node.readers) {
-    const NodeRef reader(edge->reader);
-    if (reader->kind == NodeKind::Take && reader->edges[1] == edge) {
-      flush(*reader);
-    } else {
-      const Source saved = save(node, edge->layout);
-      move_edge(*edge, *saved.node, saved.layout);
-    }
-  }
-}
-
-NodeRef stored_version(Storage& storage) {
-  if (!storage.version) set_version(storage, make_constant(Number::from_int(storage.dtype, 0), storage.shape));
-  NodeRef node = storage.version;
-  if (node->kind == NodeKind::Constant && node->size <= immediate_limit()) {
-    Buffer host(Place::Host, node->bytes());
-    copy_strided(node->dtype, {node->size}, host.data(), {1},
-                 reinterpret_cast<const char*>(node->constant.bytes.data()), {0});
-    become_stored(*node, Place::Host, std::move(host));
-  }
-  flush(*node);
-  return node;
-}
-
-}  // namespace
-
 NodeRef writable_version(Storage& storage, Span span) {
   NodeRef node = stored_version(storage);
   const bool is_read = node->read.overlaps(span);
-  if (node->storages > 1 ||
-      (is_read && node->readers != nullptr && node->elements_read > node->size / kWholeCopyShare)) {
-    node = retrying_when_full([&] { return clone(*node); });
+  const bool much_read = is_read && node->readers != nullptr && node->elements_read > node->size / kWholeCopyShare;
+  if (node->storages > 1 || much_read) {
+    node = retrying_when_full([&] { return successor(*node, storage.pinned); });
     set_version(storage, node);
   } else if (is_read) {
     move_readers_away(*node);

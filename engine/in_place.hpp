@@ -1,7 +1,7 @@
 // Making it safe to change a version's own buffer.
 #pragma once
 
-#include "engine/graph/storage.hpp"
+#include "engine/record.hpp"
 
 namespace fumo {
 
@@ -10,5 +10,9 @@ namespace fumo {
 /// Either way each read is copied at most once, so this never costs more than running those recipes at once would
 /// have, and a loop of small writes stays linear. No value changes, so a later failure loses nothing.
 NodeRef writable_version(Storage& storage, Span span);
+
+/// A copy of the layout's elements in a stored node, in the order in which they lie, so that a library sees the same
+/// kind of matrix.
+Source saved_copy(Node& source, Layout layout);
 
 }  // namespace fumo

@@ -3,26 +3,33 @@
 #include "engine/flush.hpp"
 #include "engine/graph/bounds.hpp"
 #include "engine/graph/depth.hpp"
-#include "engine/graph/residency.hpp"
 #include "engine/immediate.hpp"
+#include "engine/observer.hpp"
+#include "engine/in_place.hpp"
 
 namespace fumo {
 namespace {
 
-/// Foreign code may write to a pinned storage at any time, so a recipe reads a copy.
-Source stable_source(const StorageRef& storage, Layout layout) {
+/// Foreign code may write to an exposed storage at any time, so a recipe reads a copy.
+Source stable_source(const StorageRef& storage, const Layout& layout) {
   Node& version = version_of(storage);
-  if (!storage_of(storage).pinned) return {NodeRef(&version), layout};
-  const Span span = layout.span();
-  layout.offset -= span.begin;
-  return {clone(version, span), layout};
+  if (storage_of(storage).exposed) return saved_copy(version, layout);
+  return {NodeRef(&version), layout};
 }
 
 NodeRef record_take(const Array& array) {
-  const std::array sources{positions_in_storage(array),
-                           stable_source(array.storage, Layout::dense({version_of(array.storage).size}))};
-  if (sources[1].node->kind == NodeKind::Constant) return make_constant(sources[1].node->constant, array.shape);
-  return finish_recipe(start_recipe(NodeKind::Take, array.dtype, array.shape, sources));
+  Source positions = positions_in_storage(array);
+  Node& version = version_of(array.storage);
+  if (version.kind == NodeKind::Constant) return make_constant(version.constant, array.shape);
+  const bool exposed = storage_of(array.storage).exposed;
+  // Gathering at once spares a copy of the whole storage, which a GPU needs of host memory in any case.
+  const bool at_once = exposed && (version.device_only || kernel_place() == Place::Host);
+  const Layout all = Layout::dense({version.size});
+  const std::array sources{std::move(positions),
+                           at_once ? Source{NodeRef(&version), all} : stable_source(array.storage, all)};
+  NodeRef take = finish_recipe(start_recipe(NodeKind::Take, array.dtype, array.shape, sources));
+  if (at_once) flush(*take);
+  return take;
 }
 
 }  // namespace
@@ -38,6 +45,7 @@ Source source_of(Input input, const Dims& shape) {
 NodeRef start_recipe(NodeKind kind, DType dtype, const Dims& shape, std::span<const Source> sources) {
   NodeRef node = make_node(kind, dtype, shape);
   for (const Source& source : sources) add_edge(*node, source.node.get(), source.layout);
+  for (Observer* observer : observers) observer->recorded(*node);
   return node;
 }
 

@@ -11,7 +11,7 @@ struct Source {
   Layout layout;
 };
 
-/// The input's elements in `shape`. An indexed array is gathered, and a pinned one copied, first.
+/// The input's elements in `shape`. An indexed array is gathered, and an exposed one copied, first.
 Source source_of(Input input, const Dims& shape);
 
 /// A recipe with these sources, to which the caller adds its options before it calls `finish_recipe`.

@@ -9,10 +9,13 @@ struct Storage : StorageHeader, Pooled<Storage> {
   Storage(DType type, const Dims& extents) : dtype(type), shape(extents) {}
 
   DType dtype;
-  /// Foreign code holds the version's host buffer, so the version never changes and no recipe reads it.
-  bool pinned = false;
   bool had_buffer = false;
   bool listed = false;
+  // Each counts its holders, who let go without the lock (foreign.hpp).
+  /// Foreign code holds the address of the elements, so every write goes there at once.
+  std::atomic<std::int32_t> pinned = 0;
+  /// It may also write there, so no recipe reads the version and no other storage has it.
+  std::atomic<std::int32_t> exposed = 0;
   NodeRef version;  ///< Null until something is written.
   Dims shape;
 

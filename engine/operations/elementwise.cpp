@@ -4,21 +4,10 @@
 #include "engine/collection.hpp"
 #include "engine/immediate.hpp"
 #include "engine/record.hpp"
+#include "engine/result_type.hpp"
 
 namespace fumo {
 namespace {
-
-DType result_type(Op op, std::span<const Input> inputs) {
-  const DType first = inputs[0].dtype();
-  switch (info(op).yields) {
-    case Yields::Second: return inputs[1].dtype();
-    case Yields::Bit: return DType::Bit;
-    case Yields::Real: return info(first).real;
-    case Yields::Complex: return first == DType::SFloat ? DType::SComplex : DType::DComplex;
-    case Yields::Int32: return DType::Int32;
-    default: return first;
-  }
-}
 
 void check_types(Op op, std::span<const Input> inputs) {
   check(std::ssize(inputs) == info(op).arity, "an operation gets all its operands");
@@ -59,7 +48,7 @@ Array apply_op(Op op, DType dtype, std::span<const Input> inputs) {
 
 Array apply_op(Op op, std::span<const Input> inputs) {
   check_types(op, inputs);
-  return apply_op(op, result_type(op, inputs), inputs);
+  return apply_op(op, result_type(op, inputs[0].dtype(), inputs.back().dtype()), inputs);
 }
 
 }  // namespace
@@ -121,7 +110,7 @@ Array copy(const Array& array) { return reshape(array, array.shape); }
 Array reshape(const Array& array, const Dims& shape) {
   check(checked_count(shape) == array.size(), "a reshape keeps the size");
   const Operation operation;
-  const bool shares = is_whole(array) && !storage_of(array.storage).pinned;
+  const bool shares = is_whole(array) && !storage_of(array.storage).exposed;
   return make_array(array.dtype, shape,
                     shares ? NodeRef(&version_of(array.storage))
                            : compute(Op::Copy, array.dtype, array.shape, std::array{Input(array)}));

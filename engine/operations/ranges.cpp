@@ -13,12 +13,12 @@ std::int64_t saturated(const Number& number) {
   return number.dtype == DType::UInt64 && value < 0 ? kUnbounded.high : value;
 }
 
-/// Foreign code may change a pinned storage, and a part says nothing about the rest.
-bool can_remember(const Array& array) { return is_whole(array) && !storage_of(array.storage).pinned; }
+/// Foreign code may change an exposed storage, and a part says nothing about the rest.
+bool can_remember(const Array& array) { return is_whole(array) && !storage_of(array.storage).exposed; }
 
 /// On a GPU, data that is on the host is checked there whatever its size.
 bool checks_on_host(const Array& array) {
-  return is_at_hand(array) && (array.size() <= immediate_limit() || runs_on_gpu());
+  return is_at_hand(array) && (array.size() <= immediate_limit() || kernel_place() == Place::Device);
 }
 
 template <class Body>

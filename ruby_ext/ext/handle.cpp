@@ -3,6 +3,7 @@
 #include <atomic>
 #include <new>
 
+#include "engine/graph/pooled.hpp"
 #include "engine/operations.hpp"
 #include "ruby_ext/ext/numbers.hpp"
 #include "ruby_ext/ext/scalar.hpp"
@@ -18,6 +19,7 @@ class HandlePool {
     lock();
     Slot* slot = free_;
     if (slot != nullptr) free_ = slot->next;
+    prefetch_record<Handle>(free_);
     unlock();
     return slot != nullptr ? slot : grow();
   }
@@ -82,6 +84,7 @@ Handle* new_handle(Array&& array, Namespace* space) {
 }
 
 void free_handle(void* handle) noexcept {
+  if (Facade* facade = static_cast<Handle*>(handle)->facade) free_facade(facade);
   static_cast<Handle*>(handle)->~Handle();
   pool.give(handle);
 }

@@ -6,10 +6,15 @@
 
 namespace fumo::ruby {
 
+/// What C extensions see of an array (c_api/facade.cpp).
+struct Facade;
+void free_facade(Facade* facade) noexcept;
+
 struct Handle {
   Array array;
   Namespace* space = nullptr;
   VALUE base = Qnil;               ///< For a view, the object that owns the storage.
+  Facade* facade = nullptr;        ///< Owned, and made at a C extension's first look.
   AxisSet marked_axes = 0;         ///< Those subscripted with :sum or :reduce.
   std::uint32_t writes = 0;        ///< To an owner's storage, so that a walk can tell when its copy is stale.
   std::uint8_t lazy_elements = 0;  ///< Handed out as Scalars since the last write to a whole array or view.
