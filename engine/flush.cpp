@@ -1,53 +1,61 @@
 #include "engine/flush.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/collection.hpp"
 #include "engine/graph/residency.hpp"
 #include "engine/immediate.hpp"
+#include "engine/kernel_facts.hpp"
 #include "engine/log.hpp"
+#include "engine/observer.hpp"
 #include "engine/plan/plan_cache.hpp"
+#include "engine/sites.hpp"
 
 namespace fumo {
 namespace {
+
+bool was_computed(const Node* node) { return node != nullptr && node->origin.entry != 0; }
 
 /// One flush at a time runs, under the lock, so they share one set of vectors and allocate nothing.
 class Flush {
  public:
   /// `target` is for a root that writes in place.
   void run(std::span<Node* const> roots, Node* target) {
-    walk_recipes(roots, nodes_);
-    describe(nodes_, graph_);
-    for (const Node* root : roots) graph_.nodes[root->position].output = !root->stored();
-    keep_reused_values();
+    describe_flush(roots, nodes_, graph_);
+    note_reused_values();
+    const std::int64_t plans = counters.plans;
     const auto [ready, entry] = find_plan(graph_, integers_);
     ++counters.flushes;
     log(LogLevel::Debug, "flush {}: {} nodes, {} launches", counters.flushes, nodes_.size(), ready->plan->steps.size());
+    if (!observers.empty()) show({graph_, nodes_, roots, entry, counters.plans != plans});
     prepare(*ready);
     try {
       find_inputs(ready->plan->slots, target);
+      note_origins(*ready->plan, entry);
       launch(*ready);
     } catch (...) {
-      buffers_.clear();
+      abandon(roots, entry);
       throw;
     }
-    commit(*ready->plan, entry);
   }
 
-  /// Of the latest flush.
+  /// Of the latest flush. The results are kept only if it was small.
   std::vector<NodeRef> results;
   std::int64_t largest = 0;
 
  private:
-  /// A recipe that a second flush needs is stored. What only that recipe needs is not.
-  void keep_reused_values() {
+  void show(const PlannedFlush& flush) {
+    sites_.clear();
+    for (const Node* node : nodes_) sites_.push_back(site_of(*node));
+    for (Observer* observer : observers) observer->planned(flush);
+  }
+
+  void note_reused_values() {
     for (Node* node : nodes_) {
       if (node->origin.entry == 0) {
         for (const Edge* edge : node->operands()) {
-          const Node* source = edge->source;
-          if (source == nullptr || source->origin.entry == 0) continue;
-          note_needed_later(source->origin);
-          graph_.nodes[source->position].output = true;
+          if (was_computed(edge->source)) note_needed_later(edge->source->origin);
         }
       } else if (node->stored() || graph_.nodes[node->position].output) {
         note_needed_later(node->origin);
@@ -67,6 +75,7 @@ class Flush {
     for (std::size_t i = 0; i < steps.size(); first += steps[i++].arguments.size()) {
       if (steps[i].kernel) launches_.push_back({ready.executables[i].get(), {first, steps[i].arguments.size()}});
     }
+    const Observed observed({Activity::Kind::Compile});
     backend().prepare(launches_);
   }
 
@@ -100,25 +109,22 @@ class Flush {
       }
       if (step.kernel) {
         log_launch(*step.kernel, next->arguments);
+        const Observed observed({Activity::Kind::Launch, &step, sites_, next->arguments});
         backend().launch(*next++);
       } else {
         call(step);
       }
       ++counters.launches;
       for (const int slot : step.releases) buffers_[slot] = Buffer();
+      commit(step.results_done);
     }
   }
 
   static void log_launch(const Kernel& kernel, Arguments arguments) {
     if (!logs(LogLevel::Debug)) return;
-    std::string extents;
-    for (int axis = 0; axis < kernel.rank(); ++axis) {
-      const char* separator = axis == kernel.outer_rank ? " over " : "x";
-      extents += fmt::format("{}{}", axis == 0 ? "" : separator, kernel.extents[axis].get(arguments));
-    }
     const auto count = [&](Op op) { return std::ranges::count(kernel.code, op, &Instr::op); };
-    log(LogLevel::Debug, "  {} {}: {} instructions, {} loads, {} stores", kernel.shape_name(), extents,
-        kernel.code.size(), count(Op::Load), count(Op::Store));
+    log(LogLevel::Debug, "  {} {}: {} instructions, {} loads, {} stores", kernel_name(kernel),
+        extents_text(kernel, arguments), kernel.code.size(), count(Op::Load), count(Op::Store));
   }
 
   void allocate(const Allocation& allocation) {
@@ -134,18 +140,15 @@ class Flush {
   void call(const Step& step) {
     std::array<Tensor, 4> tensors{};
     for (std::size_t i = 0; i < step.tensors.size(); ++i) {
-      const TensorSource& source = step.tensors[i];
-      tensors[i].data = addresses_[source.slot] + source.offset.get(integers_) * size_of(source.dtype);
-      tensors[i].dtype = source.dtype;
-      for (const Resolved& extent : source.shape) tensors[i].shape.push_back(extent.get(integers_));
-      for (const Resolved& stride : source.strides) tensors[i].strides.push_back(stride.get(integers_));
+      tensors[i] = step.tensors[i].at(addresses_[step.tensors[i].slot], integers_);
     }
     const std::size_t inputs = step.tensors.size() - 1;
-    if (logs(LogLevel::Debug)) log(LogLevel::Debug, "  library call to {}", to_string(tensors[inputs].shape));
+    if (logs(LogLevel::Debug)) log(LogLevel::Debug, "  {} {}", name_of(step.routine), to_string(tensors[inputs].shape));
+    const Observed observed({Activity::Kind::Launch, &step, sites_, {}, {tensors.data(), inputs + 1}});
     backend().call({step.routine, step.option, {tensors.data(), inputs}, tensors[inputs]});
   }
 
-  void commit(const Plan& plan, std::uint32_t entry) {
+  void note_origins(const Plan& plan, std::uint32_t entry) {
     largest = 0;
     for (Node* node : nodes_) {
       largest = std::max(largest, node->size);
@@ -155,13 +158,33 @@ class Flush {
     // Storing one result lets go of its sources, which may be the last references to others.
     results.clear();
     for (const int slot : plan.results) results.emplace_back(nodes_[slot]);
-    for (const NodeRef& node : results) {
+    committed_ = 0;
+  }
+
+  /// A result is stored as soon as it is complete, so that the next launch can reuse the memory that only its recipe
+  /// held. From then on `nodes_` may list freed nodes.
+  void commit(std::size_t done) {
+    for (; committed_ < done; ++committed_) {
+      NodeRef& node = results[committed_];
       if (!graph_.nodes[node->position].output) node->origin = {};
       become_stored(*node, kernel_place(), std::move(buffers_[node->position]));
+      if (largest > immediate_limit()) node = {};
     }
   }
 
+  /// What was not computed must not look as if an earlier flush had needed it, or a retry would store it all.
+  void abandon(std::span<Node* const> roots, std::uint32_t entry) {
+    buffers_.clear();
+    results.clear();
+    walk_recipes(roots, nodes_);
+    for (Node* node : nodes_) {
+      if (node->origin.entry == entry) node->origin = {};
+    }
+  }
+
+  std::size_t committed_ = 0;
   std::vector<Node*> nodes_;
+  std::vector<std::string_view> sites_;
   FlushGraph graph_;
   std::vector<std::int64_t> integers_;
   std::vector<std::int64_t> words_;
@@ -174,6 +197,7 @@ enum class Reader : std::uint8_t { Kernel, Host };
 
 void run_flush(std::span<Node* const> roots, Node* target, Reader reader) {
   static Flush& shared = *new Flush;
+  const OnDevice home(roots.front()->home);
   retrying_when_full([&] { shared.run(roots, target); });
   // Small work that ends on the host belongs there: with its results at hand, the next turn needs no launch.
   const bool mirrors = reader == Reader::Host && shared.largest <= immediate_limit();
@@ -184,6 +208,20 @@ void run_flush(std::span<Node* const> roots, Node* target, Reader reader) {
 
 }  // namespace
 
+void describe_flush(std::span<Node* const> roots, std::vector<Node*>& nodes, FlushGraph& graph) {
+  walk_recipes(roots, nodes);
+  describe(nodes, graph);
+  for (const Node* root : roots) graph.nodes[root->position].output = !root->stored();
+  // A recipe that a second flush needs is stored. What only that recipe needs is not.
+  for (const Node* node : nodes) {
+    if (was_computed(node)) continue;
+    for (const Edge* edge : node->operands()) {
+      const Node* source = edge->source;
+      if (was_computed(source) && !source->stored()) graph.nodes[source->position].output = true;
+    }
+  }
+}
+
 void flush(std::span<Node* const> roots) { run_flush(roots, nullptr, Reader::Kernel); }
 
 void flush_in_place(Node& put, Node& target) {
@@ -192,7 +230,11 @@ void flush_in_place(Node& put, Node& target) {
 }
 
 void flush_for_host(Node& root) {
-  if (!root.stored()) run_flush(std::array{&root}, nullptr, Reader::Host);
+  if (root.stored()) return;
+  // With no device, this is where a program waits.
+  std::optional<Observed> wait;
+  if (!observers.empty() && kernel_place() == Place::Host) wait.emplace(Activity{Activity::Kind::Wait});
+  run_flush(std::array{&root}, nullptr, Reader::Host);
 }
 
 }  // namespace fumo

@@ -18,4 +18,8 @@ void flush_in_place(Node& put, Node& target);
 /// As `flush`, for a root that the host is about to read.
 void flush_for_host(Node& root);
 
+struct FlushGraph;
+/// What a flush of `roots` would have to plan, and its nodes in the same order. Computes nothing.
+void describe_flush(std::span<Node* const> roots, std::vector<Node*>& nodes, FlushGraph& graph);
+
 }  // namespace fumo

@@ -7,9 +7,6 @@
 namespace fumo {
 namespace {
 
-// Up to here operands stay in the nearest caches, and an operation takes less than its share of a flush would.
-constexpr std::int64_t kHostImmediateLimit = 4096;
-
 bool is_at_hand(const StorageRef& storage) {
   const Node& version = version_of(storage);
   return version.host || version.kind == NodeKind::Constant;
@@ -41,7 +38,7 @@ NodeRef counted(NodeRef result) {
 }  // namespace
 
 std::int64_t immediate_limit() {
-  static const bool on_device = backend().target() == Target::Cuda;
+  static const bool on_device = kernel_place() == Place::Device;
   static const Settings& current = settings();
   if (on_device) return current.host_limit;
   return current.jit == JitChoice::Auto ? kHostImmediateLimit : 0;

@@ -6,6 +6,9 @@
 
 namespace fumo {
 
+/// Up to here operands stay in the nearest caches, and an operation takes less than its share of a flush would.
+inline constexpr std::int64_t kHostImmediateLimit = 4096;
+
 /// The most elements that an operation may have to be done at once. It is 0 if everything is to be lazy.
 std::int64_t immediate_limit();
 

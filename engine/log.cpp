@@ -3,7 +3,8 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "engine/settings.hpp"
+#include <filesystem>
+#include <fstream>
 
 namespace fumo {
 namespace {
@@ -11,10 +12,9 @@ namespace {
 spdlog::logger& logger() {
   // Never destroyed, because other threads may log during exit.
   static spdlog::logger& instance = *[] {
-    const auto level = spdlog::level::from_str(settings().log_level);
     auto* made = new spdlog::logger("fumo", std::make_shared<spdlog::sinks::stderr_sink_mt>());
     made->set_pattern("fumo %l: %v");
-    made->set_level(level);
+    made->set_level(spdlog::level::trace);
     return made;
   }();
   return instance;
@@ -25,8 +25,22 @@ spdlog::level::level_enum translate(LogLevel level) { return static_cast<spdlog:
 
 }  // namespace
 
-bool logs(LogLevel level) { return logger().should_log(translate(level)); }
-
 void write_log(LogLevel level, const std::string& line) { logger().log(translate(level), spdlog::string_view_t(line)); }
+
+void dump_source(std::string_view source, std::string_view extension) {
+  const std::string& folder = settings().dump_dir;
+  if (folder.empty() || title_of(source).empty()) return;
+  std::error_code seen_by_the_write;
+  std::filesystem::create_directories(folder, seen_by_the_write);
+  const std::string path = fmt::format("{}/{}.{}", folder, title_of(source), extension);
+  if (!(std::ofstream(path) << source << std::flush)) log(LogLevel::Warn, "FUMO_DUMP_DIR: cannot write {}", path);
+}
+
+std::string_view title_of(std::string_view source) {
+  if (!source.starts_with("// ") && !source.starts_with("; ")) return {};
+  source.remove_prefix(source.find(' ') + 1);
+  const auto end = source.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+  return end != std::string_view::npos && source[end] == '\n' ? source.substr(0, end) : std::string_view();
+}
 
 }  // namespace fumo

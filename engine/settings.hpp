@@ -8,15 +8,38 @@ namespace fumo {
 
 enum class BackendChoice : std::uint8_t { Auto, Cuda, Cpu };
 enum class JitChoice : std::uint8_t { Auto, Always, Never };
+enum class WaitWarnings : std::uint8_t { Off, Always, Once };
+enum class LogLevel : std::uint8_t { Trace, Debug, Info, Warn, Off };
 
+/// variables.cpp says what each field means, and which variable sets it.
 struct Settings {
-  BackendChoice backend = BackendChoice::Auto;  ///< FUMO_BACKEND
-  JitChoice jit = JitChoice::Auto;              ///< FUMO_JIT
-  bool fusion = true;                           ///< FUMO_FUSION
-  std::int64_t host_limit = 1024;               ///< FUMO_HOST_LIMIT
-  std::int64_t threads = 0;                     ///< FUMO_THREADS; 0 takes every core that the process may use
-  std::string cache_dir;                        ///< FUMO_CACHE_DIR, or its default; empty with no home
-  std::string log_level = "warn";               ///< FUMO_LOG
+  BackendChoice backend = BackendChoice::Auto;
+  JitChoice jit = JitChoice::Auto;
+  std::int64_t threads = 0;
+  std::int64_t host_limit = 1024;
+  std::int64_t memory_limit = 0;
+  bool memory_pool = true;
+  bool allow_tf32 = false;
+  std::string llvm_path;
+
+  bool fusion = true;
+  /// Deep enough that a cut's trip through memory is nothing beside the arithmetic between cuts.
+  std::int64_t fusion_depth = 256;
+  /// Compile time grows faster than a kernel does, while a cut this rare costs next to nothing.
+  std::int64_t fusion_cost = 1600;
+
+  bool cache = true;
+  std::int64_t cudnn_workspace = 1 << 30;       ///< FUMO_CUDNN_MAX_WORKSPACE_SIZE, or Cumo's name for it
+  std::string cache_dir;  ///< Empty with no home.
+  std::int64_t cache_size = std::int64_t{1} << 30;
+  std::string cache_read_dirs;
+  std::string record;
+  BackendChoice record_for = BackendChoice::Auto;
+
+  LogLevel log_level = LogLevel::Warn;
+  std::string dump_dir;
+  WaitWarnings wait_warnings = WaitWarnings::Off;
+  bool nvtx = false;
 };
 
 /// Read at first use. A bad value throws an argument error that names the variable.
@@ -46,7 +69,7 @@ struct Counters {
 #undef FUMO_COUNTER_FIELD
 };
 
-/// Guarded by the engine's lock. Back ends count `interpreted`, `compiles`, `disk_hits` and `syncs`.
+/// Guarded by the engine's lock. Back ends count `interpreted`, `compiles` and `disk_hits`.
 extern Counters counters;
 
 }  // namespace fumo

@@ -82,10 +82,11 @@ struct Miss {
     const XXH128_hash_t hash = XXH3_128bits(source->data(), source->size());
     symbol = fmt::format("kernel_{:016x}{:016x}", hash.high64, hash.low64);
     const std::string key = object_code_settings() + '\n' + *source;
+    dump_source(*source, "ll");
     auto cached = cache->load(key);
     compiled = !cached;
     object = cached ? std::move(*cached) : emit_object_code(*source, symbol);
-    if (compiled) cache->store(key, object);
+    if (compiled) cache->store(key, object, fmt::format("cpu {}", title_of(*source)));
   }
 };
 
@@ -109,7 +110,7 @@ HostCode::~HostCode() {
   if (!linker->exiting) unload(tracker_);
 }
 
-LlvmCompiler::LlvmCompiler(std::string cache_folder, MathLookup math) : cache_(std::move(cache_folder)) {
+LlvmCompiler::LlvmCompiler(DiskCache cache, MathLookup math) : cache_(std::move(cache)) {
   const std::lock_guard lock(llvm_in_use());
   if (linker != nullptr) return;
   linker = new Linker(math);
@@ -140,6 +141,12 @@ LlvmCompiler::Batch LlvmCompiler::compile(std::span<const std::string> sources, 
   }
   for (const std::string& source : sources) batch.code.push_back(linker->loaded.at(source).lock());
   return batch;
+}
+
+bool precompile_for_host(const std::string& source, const DiskCache& cache) {
+  Miss miss{&source, &cache};
+  miss.build();
+  return miss.compiled;
 }
 
 }  // namespace fumo::jit

@@ -44,7 +44,7 @@ class LlvmCompiler {
   };
 
   /// Loads LLVM, or throws a back-end error that says why it cannot.
-  LlvmCompiler(std::string cache_folder, MathLookup math);
+  LlvmCompiler(DiskCache cache, MathLookup math);
 
   /// Each source is a `HostSource::text`. Equal ones share their code for as long as it lives.
   [[nodiscard]] Batch compile(std::span<const std::string> sources, Spread spread) const;
@@ -52,5 +52,9 @@ class LlvmCompiler {
  private:
   DiskCache cache_;
 };
+
+/// Puts the source's code in the cache without loading it, and tells whether that took a compile. It needs no lock,
+/// but a large stack.
+bool precompile_for_host(const std::string& source, const DiskCache& cache);
 
 }  // namespace fumo::jit

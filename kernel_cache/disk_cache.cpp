@@ -1,10 +1,11 @@
-// An entry is one file, named by its key's digest. It holds that digest, the code, and a checksum of both. It is
-// written under a temporary name and renamed, so there are no locks, and a crash can leave only an entry that
-// fails its checksum.
+// An entry is one file, named by its key's digest. It holds that digest, the code, a line of label, and a checksum
+// of all three. It is written under a temporary name and renamed, so there are no locks, and a crash can leave only
+// an entry that fails its checksum.
 #include "kernel_cache/disk_cache.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,18 +16,22 @@
 #include <ctime>
 #include <memory>
 #include <random>
+#include <sstream>
 #include <system_error>
 #include <vector>
 
+#include "engine/error.hpp"
 #include "engine/log.hpp"
 
 namespace fumo {
 namespace {
 
 // It changes with the format, so that versions of Fumo can share a folder.
-constexpr std::string_view kExtension = ".fumo1";
+constexpr std::string_view kExtension = ".fumo2";
 constexpr std::size_t kNameLength = 32;
 constexpr std::size_t kDigestBytes = sizeof(XXH128_hash_t);
+// Far more than any kernel, and little enough to read.
+constexpr off_t kLargestEntry = 256 << 20;
 // A hit marks its entry as used at most this often, so that a warm start seldom writes.
 constexpr std::time_t kRefreshSeconds = 3600;
 // Listing the folder is slow, so it is trimmed about this many times while its capacity is written.
@@ -50,7 +55,7 @@ class TrustedFile {
       return;
     }
     close(descriptor_);
-    throw std::runtime_error(name + " is not trusted, because other users can write to it");
+    throw std::runtime_error("it is not trusted, because other users can write to it");
   }
   ~TrustedFile() { close(descriptor_); }
   TrustedFile(const TrustedFile&) = delete;
@@ -81,24 +86,54 @@ XXH128_hash_t digest(std::string_view bytes) { return XXH3_128bits(bytes.data(),
 
 std::string entry_name(XXH128_hash_t key) { return fmt::format("{:016x}{:016x}{}", key.high64, key.low64, kExtension); }
 
-/// Also true of a temporary file, so that one left by a killed process is trimmed in its turn.
+/// Also true of another version's entry and of a temporary file, so that those are trimmed in their turn.
 bool is_entry_name(std::string_view name) {
-  return name.find_first_not_of("0123456789abcdef") == kNameLength && name.substr(kNameLength).starts_with(kExtension);
+  static const std::string entry = [] {
+    std::string digits;
+    for (std::size_t i = 0; i < kNameLength; ++i) digits += "[0-9a-f]";
+    return digits + ".fumo[0-9]";
+  }();
+  const auto matches = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
+  };
+  return matches(entry) || matches(entry + ".????????.tmp");
 }
 
-std::string entry_bytes(XXH128_hash_t key, std::string_view code) {
+struct Contents {
+  std::string code, label;
+};
+
+std::string entry_bytes(XXH128_hash_t key, std::string_view code, std::string_view label) {
   std::string bytes(reinterpret_cast<const char*>(&key), kDigestBytes);
-  bytes += code;
+  bytes.append(code).append("\n").append(label.substr(0, label.find('\n')));
   const auto checksum = digest(bytes);
   return bytes.append(reinterpret_cast<const char*>(&checksum), kDigestBytes);
 }
 
-std::string code_in(const std::string& bytes, XXH128_hash_t key) {
-  if (bytes.size() >= 2 * kDigestBytes) {
-    auto code = bytes.substr(kDigestBytes, bytes.size() - 2 * kDigestBytes);
-    if (entry_bytes(key, code) == bytes) return code;
+Contents contents_of(const std::string& bytes, const std::string& name) {
+  if (bytes.size() > 2 * kDigestBytes) {
+    XXH128_hash_t key;
+    std::memcpy(&key, bytes.data(), kDigestBytes);
+    const auto body = std::string_view(bytes).substr(kDigestBytes, bytes.size() - 2 * kDigestBytes);
+    const auto split = body.rfind('\n');
+    Contents contents{std::string(body.substr(0, split)), std::string(body.substr(split + 1))};
+    if (entry_name(key) == name && entry_bytes(key, contents.code, contents.label) == bytes) return contents;
   }
-  throw std::runtime_error("the entry is damaged");
+  throw std::runtime_error("it is damaged");
+}
+
+enum class Purpose : std::uint8_t { Look, Use };
+
+Contents read_entry(const std::string& path, const std::string& name, Purpose purpose) {
+  const TrustedFile folder(AT_FDCWD, path, O_RDONLY | O_DIRECTORY);
+  // Without O_NONBLOCK, a pipe in the entry's place would hang.
+  const TrustedFile entry(folder.descriptor(), name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  if (entry.status().st_size > kLargestEntry) throw std::runtime_error("it is too large");
+  Contents contents = contents_of(entry.read_all(), name);
+  if (purpose == Purpose::Use && std::time(nullptr) - entry.status().st_mtime > kRefreshSeconds) {
+    futimens(entry.descriptor(), nullptr);
+  }
+  return contents;
 }
 
 /// A failure shows when the folder is opened.
@@ -120,35 +155,31 @@ void publish(int folder, const std::string& name, std::string_view bytes) {
   }
 }
 
-struct Listed {
-  std::string name;
-  std::uint64_t bytes;
-  std::time_t used;
-};
-
-std::vector<Listed> list_entries(int folder) {
+/// Most recently used first.
+std::vector<CacheEntry> list_entries(const std::string& folder) {
   const auto close_listing = [](DIR* listing) { closedir(listing); };
-  const int copy = checked(openat(folder, ".", O_RDONLY | O_CLOEXEC), "cannot list");
-  const std::unique_ptr<DIR, decltype(close_listing)> listing(fdopendir(copy), close_listing);
-  std::vector<Listed> entries;
-  if (!listing) return entries;
+  const std::unique_ptr<DIR, decltype(close_listing)> listing(opendir(folder.c_str()), close_listing);
+  if (!listing && errno == ENOENT) return {};
+  checked(listing ? 0 : -1, "cannot list");
+  std::vector<CacheEntry> entries;
   while (const auto* item = readdir(listing.get())) {
     struct stat status {};
-    if (is_entry_name(item->d_name) && fstatat(folder, item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-      entries.push_back({item->d_name, static_cast<std::uint64_t>(status.st_size), status.st_mtime});
+    if (is_entry_name(item->d_name) && fstatat(dirfd(listing.get()), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        !S_ISDIR(status.st_mode)) {
+      entries.push_back({item->d_name, static_cast<std::uint64_t>(status.st_size), status.st_mtime,
+                         !std::string_view(item->d_name).ends_with(kExtension)});
     }
   }
+  std::ranges::sort(entries, std::greater{}, &CacheEntry::used);
   return entries;
 }
 
-/// Keeps the most recently used entries that fit in `room`.
-void trim(int folder, std::uint64_t room) {
-  auto entries = list_entries(folder);
-  std::ranges::sort(entries, std::greater{}, &Listed::used);
-  std::uint64_t total = 0;
-  for (const auto& entry : entries) {
-    total += entry.bytes;
-    if (total > room) unlinkat(folder, entry.name.c_str(), 0);
+template <class Work>
+auto naming_folder(const std::string& folder, const Work& work) {
+  try {
+    return work();
+  } catch (const std::runtime_error& fault) {
+    fail(ErrorKind::Runtime, fmt::format("cache folder {}: {}", folder, fault.what()));
   }
 }
 
@@ -159,39 +190,76 @@ bool is_time_to_trim(XXH128_hash_t key, std::uint64_t bytes, std::uint64_t capac
 
 }  // namespace
 
-DiskCache::DiskCache(std::string folder, std::uint64_t capacity) : folder_(std::move(folder)), capacity_(capacity) {}
+DiskCache::DiskCache(std::string folder, std::uint64_t capacity, std::vector<std::string> read_only_folders)
+    : folder_(std::move(folder)), capacity_(capacity), read_only_folders_(std::move(read_only_folders)) {}
 
-std::optional<std::string> DiskCache::load(std::string_view key) const noexcept {
-  if (folder_.empty()) return std::nullopt;
-  try {
-    const auto id = digest(key);
-    const TrustedFile folder(AT_FDCWD, folder_, O_RDONLY | O_DIRECTORY);
-    // Without O_NONBLOCK, a pipe in the entry's place would hang.
-    const TrustedFile entry(folder.descriptor(), entry_name(id), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    if (static_cast<std::uint64_t>(entry.status().st_size) > capacity_) return std::nullopt;
-    auto code = code_in(entry.read_all(), id);
-    if (std::time(nullptr) - entry.status().st_mtime > kRefreshSeconds) futimens(entry.descriptor(), nullptr);
-    return code;
-  } catch (const std::exception& fault) {
-    // A damaged entry stays until `store` replaces it: removing it could remove another process's repair.
-    log(LogLevel::Trace, "disk cache {}: miss: {}", folder_, fault.what());
-    return std::nullopt;
-  }
+DiskCache DiskCache::configured() {
+  const Settings& current = settings();
+  if (!current.cache) return DiskCache("");
+  std::vector<std::string> others;
+  std::istringstream list(current.cache_read_dirs);
+  for (std::string folder; std::getline(list, folder, ':');) others.push_back(folder);
+  return DiskCache(current.cache_dir, current.cache_size, others);
 }
 
-void DiskCache::store(std::string_view key, std::string_view code) const noexcept {
+std::optional<std::string> DiskCache::load(std::string_view key) const noexcept {
+  const auto load_from = [&](const std::string& folder, Purpose purpose) -> std::optional<std::string> {
+    try {
+      if (!folder.empty()) return read_entry(folder, entry_name(digest(key)), purpose).code;
+    } catch (const std::exception& fault) {
+      // A damaged entry stays until `store` replaces it: removing it could remove another process's repair.
+      log(LogLevel::Trace, "disk cache {}: miss: {}", folder, fault.what());
+    }
+    return std::nullopt;
+  };
+  for (const std::string& folder : read_only_folders_) {
+    if (auto code = load_from(folder, Purpose::Look)) return code;
+  }
+  return load_from(folder_, Purpose::Use);
+}
+
+void DiskCache::store(std::string_view key, std::string_view code, std::string_view label) const noexcept {
   if (folder_.empty()) return;
   try {
     const auto id = digest(key);
-    const auto bytes = entry_bytes(id, code);
+    const auto bytes = entry_bytes(id, code, label);
     const auto room = static_cast<std::uint64_t>(static_cast<double>(capacity_) * kKeptShare);
     if (bytes.size() > room) return;
     make_private_folders(folder_);
     const TrustedFile folder(AT_FDCWD, folder_, O_RDONLY | O_DIRECTORY);
-    if (is_time_to_trim(id, bytes.size(), capacity_)) trim(folder.descriptor(), room - bytes.size());
+    if (is_time_to_trim(id, bytes.size(), capacity_)) trim(room - bytes.size());
     publish(folder.descriptor(), entry_name(id), bytes);
   } catch (const std::exception& fault) {
     log(LogLevel::Info, "disk cache {}: a kernel was not stored: {}", folder_, fault.what());
+  }
+}
+
+void DiskCache::require_writable() const {
+  if (folder_.empty())
+    fail(ErrorKind::Runtime, "there is no cache folder; set FUMO_CACHE_DIR, and leave FUMO_CACHE on");
+  naming_folder(folder_, [&] {
+    make_private_folders(folder_);
+    const TrustedFile folder(AT_FDCWD, folder_, O_RDONLY | O_DIRECTORY);
+    const std::string name = entry_name(digest(""));
+    publish(folder.descriptor(), name, "trial");
+    unlinkat(folder.descriptor(), name.c_str(), 0);
+  });
+}
+
+std::vector<CacheEntry> DiskCache::entries() const {
+  return naming_folder(folder_, [&] { return list_entries(folder_); });
+}
+
+std::string DiskCache::label_of(const CacheEntry& entry) const {
+  if (entry.foreign) throw std::runtime_error("it is unfinished, or another version's");
+  return read_entry(folder_, entry.name, Purpose::Look).label;
+}
+
+void DiskCache::trim(std::uint64_t room) const {
+  std::uint64_t total = 0;
+  for (const CacheEntry& entry : entries()) {
+    total += entry.bytes;
+    if (total > room) unlink((folder_ + '/' + entry.name).c_str());
   }
 }
 

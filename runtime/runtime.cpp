@@ -3,6 +3,7 @@
 #include "engine/error.hpp"
 #include "engine/log.hpp"
 #include "engine/settings.hpp"
+#include "kernel_cache/recorder.hpp"
 
 namespace fumo {
 namespace {
@@ -21,15 +22,25 @@ std::unique_ptr<Backend> make_chosen_backend() {
   return make_cpu_backend();
 }
 
+std::unique_ptr<Backend> start_runtime() {
+  if (!settings().record.empty()) start_recording(settings().record);
+  auto made = make_chosen_backend();
+  if (settings().nvtx) start_nvtx_ranges();
+  return made;
+}
+
 }  // namespace
 
-void install_runtime() { set_backend_factory(make_chosen_backend); }
+void install_runtime() { set_backend_factory(start_runtime); }
 
-#if !FUMO_WITH_CUDA
-std::unique_ptr<Backend> make_cuda_backend() {
+void fail_without_cuda() {
   fail(ErrorKind::Backend,
        "this Fumo was built for the CPU only; install the CUDA Toolkit and run bin/build -DFUMO_CUDA=ON");
 }
+
+#if !FUMO_WITH_CUDA
+std::unique_ptr<Backend> make_cuda_backend() { fail_without_cuda(); }
+void start_nvtx_ranges() {}
 #endif
 
 }  // namespace fumo

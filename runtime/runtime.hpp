@@ -13,6 +13,9 @@ void install_runtime();
 std::unique_ptr<Backend> make_cpu_backend();
 /// Throws a back-end error that names the cause where there is no usable GPU.
 std::unique_ptr<Backend> make_cuda_backend();
+[[noreturn]] void fail_without_cuda();
+/// From now on, puts an NVTX range around each activity. Does nothing in a build without CUDA.
+void start_nvtx_ranges();
 /// The interpreter's loops, declining whatever would not give `target`'s bits.
 std::unique_ptr<HostLoops> make_host_loops(Target target);
 

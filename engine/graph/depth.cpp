@@ -3,8 +3,10 @@
 namespace fumo {
 namespace {
 
-// Deep enough that a cut's trip through memory is nothing beside the arithmetic between cuts.
-constexpr int kCutDepth = 256;
+int cut_depth() {
+  static const auto depth = static_cast<int>(settings().fusion_depth);
+  return depth;
+}
 
 void measure(Node& node) {
   const Node* deepest = nullptr;
@@ -20,11 +22,11 @@ void measure(Node& node) {
   node.signature = (deepest->signature << 2) + mix * 0x9e3779b1U;
   node.depth = static_cast<std::uint16_t>(deepest->depth + 1);
   // The start of a chain may be a prologue that never comes again.
-  node.landmark = node.depth <= kCutDepth / 4 ? node.signature : std::min(deepest->landmark, node.signature);
+  node.landmark = node.depth <= cut_depth() / 4 ? node.signature : std::min(deepest->landmark, node.signature);
 }
 
 bool is_at_cut(const Node& node) {
-  return node.depth >= kCutDepth && (node.signature == node.landmark || node.depth >= 2 * kCutDepth);
+  return node.depth >= cut_depth() && (node.signature == node.landmark || node.depth >= 2 * cut_depth());
 }
 
 }  // namespace
@@ -36,7 +38,7 @@ bool is_too_deep(Node& node) {
   std::vector<Node*> recipe;
   walk_recipes(std::array{&node}, recipe);
   for (Node* step : recipe) measure(*step);
-  return node.depth >= kCutDepth * 3 / 4;
+  return node.depth >= cut_depth() * 3 / 4;
 }
 
 }  // namespace fumo

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <vector>
 
 #include "engine/error.hpp"
+#include "engine/settings.hpp"
 #include "jit/shared_library.hpp"
 
 namespace fumo::jit {
@@ -20,8 +20,7 @@ constexpr const char* kTargetName = "AArch64";
 #endif
 
 std::vector<std::string> library_names() {
-  const char* chosen = std::getenv("FUMO_LLVM_PATH");  // NOLINT(concurrency-mt-unsafe)
-  if (chosen != nullptr && *chosen != '\0') return {chosen};
+  if (!settings().llvm_path.empty()) return {settings().llvm_path};
   std::vector<std::string> names;
   for (int version = kOldestVersion; version <= kNewestVersionSought; ++version) {
     // The library's name changed with version 18.

@@ -22,6 +22,8 @@
   X(GetNamedFunction) X(SetValueName2) X(AddTargetDependentFunctionAttr)                                         \
   X(GetDefaultTargetTriple) X(GetHostCPUFeatures) X(GetTargetFromTriple) X(CreateTargetMachine)                  \
   X(DisposeTargetMachine) X(CreateTargetDataLayout) X(DisposeTargetData) X(TargetMachineEmitToMemoryBuffer)      \
+  X(GetFirstBasicBlock) X(GetNextBasicBlock) X(GetFirstInstruction) X(GetNextInstruction) X(GetInstructionOpcode) \
+  X(TypeOf) X(GetTypeKind) X(GetVectorSize)                                                                      \
   X(CreatePassBuilderOptions) X(DisposePassBuilderOptions) X(RunPasses)                                          \
   X(OrcCreateLLJIT) X(OrcLLJITGetMainJITDylib) X(OrcLLJITMangleAndIntern) X(OrcLLJITAddObjectFileWithRT)         \
   X(OrcLLJITLookup) X(OrcAbsoluteSymbols) X(OrcJITDylibDefine) X(OrcJITDylibAddGenerator)                        \

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "engine/error.hpp"
 #include "jit/llvm_compiler/api.hpp"
 
@@ -83,6 +86,23 @@ void aim_at_host(LLVMModuleRef module, LLVMTargetMachineRef machine, const std::
   api.AddTargetDependentFunctionAttr(kernel, "min-legal-vector-width", kVectorBits);
 }
 
+void simplify(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  const LlvmApi& api = llvm();
+  const auto options = owned(api.CreatePassBuilderOptions(), api.DisposePassBuilderOptions);
+  api.require(api.RunPasses(module, host().passes.c_str(), machine, options.get()), "optimise a kernel");
+}
+
+void count_instruction(LLVMValueRef instruction, Analysis& analysis) {
+  const LlvmApi& api = llvm();
+  ++analysis.instructions;
+  LLVMTypeRef type = api.TypeOf(instruction);
+  if (api.GetTypeKind(type) != LLVMVectorTypeKind) return;
+  constexpr std::array kMoves{LLVMLoad, LLVMPHI, LLVMShuffleVector, LLVMInsertElement, LLVMBitCast, LLVMGetElementPtr};
+  if (std::ranges::count(kMoves, api.GetInstructionOpcode(instruction)) != 0) return;
+  ++analysis.vector_operations;
+  analysis.vector_width = std::max(analysis.vector_width, static_cast<int>(api.GetVectorSize(type)));
+}
+
 }  // namespace
 
 const std::string& object_code_settings() {
@@ -97,8 +117,7 @@ std::string emit_object_code(const std::string& source, const std::string& symbo
   const auto context = owned(api.ContextCreate(), api.ContextDispose);
   LLVMModuleRef module = parse(context.get(), source);
   aim_at_host(module, machine.get(), symbol);
-  const auto options = owned(api.CreatePassBuilderOptions(), api.DisposePassBuilderOptions);
-  api.require(api.RunPasses(module, host().passes.c_str(), machine.get(), options.get()), "optimise a kernel");
+  simplify(module, machine.get());
   LLVMMemoryBufferRef emitted = nullptr;
   char* message = nullptr;
   if (api.TargetMachineEmitToMemoryBuffer(machine.get(), module, LLVMObjectFile, &message, &emitted) != 0) {
@@ -106,6 +125,23 @@ std::string emit_object_code(const std::string& source, const std::string& symbo
   }
   const auto object = owned(emitted, api.DisposeMemoryBuffer);
   return {api.GetBufferStart(emitted), api.GetBufferSize(emitted)};
+}
+
+Analysis analyse(const std::string& source) {
+  const LlvmApi& api = llvm();
+  const auto machine = make_target_machine();
+  const auto context = owned(api.ContextCreate(), api.ContextDispose);
+  LLVMModuleRef module = parse(context.get(), source);
+  aim_at_host(module, machine.get(), "kernel");
+  simplify(module, machine.get());
+  Analysis analysis;
+  for (auto* block = api.GetFirstBasicBlock(api.GetNamedFunction(module, "kernel")); block != nullptr;
+       block = api.GetNextBasicBlock(block)) {
+    for (auto* at = api.GetFirstInstruction(block); at != nullptr; at = api.GetNextInstruction(at)) {
+      count_instruction(at, analysis);
+    }
+  }
+  return analysis;
 }
 
 }  // namespace fumo::jit

@@ -1,16 +1,23 @@
 // Fumo's module functions, and what the engine needs from Ruby's threads and collector.
+#include <array>
 #include <vector>
 
 #include "engine/lock.hpp"
 #include "engine/operations.hpp"
+#include "engine/sites.hpp"
 #include "ruby_ext/ext/methods.hpp"
 #include "ruby_ext/ext/scalar.hpp"
+#include "ruby_ext/ext/tools/conversions.hpp"
+#include "ruby_ext/ext/tools/tools.hpp"
 
 // After the binding's headers, which set Ruby's up.
+#include <ruby/debug.h>
 #include <ruby/thread.h>
 
 namespace fumo::ruby {
 namespace {
+
+thread_local bool lacks_gvl = false;
 
 /// Ruby does not start the work while an interrupt is pending, and handles none here.
 bool try_without_gvl(void (*work)(void*), void* context) {
@@ -20,7 +27,9 @@ bool try_without_gvl(void (*work)(void*), void* context) {
   } task{work, context};
   const auto run = [](void* pointer) -> void* {
     const auto* given = static_cast<Task*>(pointer);
+    lacks_gvl = true;
     given->work(given->context);
+    lacks_gvl = false;
     return pointer;
   };
   return rb_thread_call_without_gvl2(run, &task, nullptr, nullptr) != nullptr;
@@ -53,18 +62,36 @@ void collect(bool major) {
   });
 }
 
-VALUE evaluate_all(VALUE /*fumo*/, Args args) {
-  std::vector<Array> arrays;
-  for (const VALUE value : args) {
-    if (is_array(value)) {
-      if (is_allocated(array_of(value))) arrays.push_back(array_of(value));
-    } else if (is_scalar(value)) {
-      if (auto pending = pending_value(value)) arrays.push_back(std::move(*pending));
-    } else if (number_kind(value) == NumberKind::None && !is_robject(value)) {
-      fail(ErrorKind::Type, "Fumo.eval takes arrays and numbers, not " + class_name(value));
-    }
+/// The folder of the gem's Ruby files, whose frames are not the user's.
+std::string& library_folder() {
+  static std::string folder;
+  return folder;
+}
+
+/// Reads the call stack without running Ruby code.
+std::string running_line() {
+  constexpr int kFrames = 32;
+  std::array<VALUE, kFrames> frames{};
+  std::array<int, kFrames> lines{};
+  const int count = lacks_gvl ? 0 : rb_profile_frames(0, kFrames, frames.data(), lines.data());
+  for (int i = 0; i < count; ++i) {
+    const VALUE text = rb_profile_frame_path(frames[i]);
+    if (!RB_TYPE_P(text, T_STRING) || lines[i] == 0) continue;
+    const std::string path(RSTRING_PTR(text), RSTRING_LEN(text));
+    if (!path.starts_with(library_folder()) && !path.starts_with("<internal:"))
+      return path + ':' + std::to_string(lines[i]);
   }
-  evaluate(arrays);
+  return "";
+}
+
+VALUE set_library_folder(VALUE /*tools*/, VALUE folder) {
+  library_folder() = text_of(folder) + '/';
+  set_site_finder(running_line);
+  return Qnil;
+}
+
+VALUE evaluate_all(VALUE /*fumo*/, Args args) {
+  evaluate(arrays_among(args, "Fumo.eval"));
   return Qnil;
 }
 
@@ -86,6 +113,20 @@ VALUE backend_name(VALUE /*fumo*/) { return symbol(runs_on_gpu() ? "cuda" : "cpu
 
 }  // namespace
 
+std::vector<Array> arrays_among(Args values, const char* method) {
+  std::vector<Array> arrays;
+  for (const VALUE value : values) {
+    if (is_array(value)) {
+      if (is_allocated(array_of(value))) arrays.push_back(array_of(value));
+    } else if (is_scalar(value)) {
+      if (auto pending = pending_value(value)) arrays.push_back(std::move(*pending));
+    } else if (number_kind(value) == NumberKind::None && !is_robject(value)) {
+      fail(ErrorKind::Type, method + std::string(" takes arrays and numbers, not ") + class_name(value));
+    }
+  }
+  return arrays;
+}
+
 void define_control(VALUE fumo) {
   set_hooks({.blocking = run_blocking_work, .waiting = wait_for_lock, .collect = collect});
   rb_define_class_under(fumo, "BackendError", rb_eRuntimeError);
@@ -94,6 +135,11 @@ void define_control(VALUE fumo) {
   define_singleton(fumo, "synchronize", method<wait_for_device>());
   define_singleton(fumo, "stats", method<stats>());
   define_singleton(fumo, "backend", method<backend_name>());
+
+  const VALUE tools = rb_define_module_under(rb_define_module_under(fumo, "Native"), "Tools");
+  define_singleton(tools, "library_folder=", method<set_library_folder>());
+  define_upkeep(tools);
+  define_watching(tools);
 }
 
 }  // namespace fumo::ruby

@@ -6,13 +6,17 @@
 #include "engine/error.hpp"
 #include "engine/lock.hpp"
 #include "engine/log.hpp"
+#include "engine/plan/rehearsal.hpp"
 #include "engine/settings.hpp"
+#include "jit/kernel_source.hpp"
 #include "jit/llvm_compiler.hpp"
 #include "jit/lowering.hpp"
 #include "runtime/cpu/blas.hpp"
 #include "runtime/cpu/interpreter.hpp"
+#include "runtime/cpu/rehearsal_memory.hpp"
 #include "runtime/cpu/stack.hpp"
 #include "runtime/cpu/thread_pool.hpp"
+#include "runtime/cpu/routines/convolution.hpp"
 #include "runtime/runtime.hpp"
 
 namespace fumo {
@@ -60,7 +64,7 @@ class CpuBackend final : public Backend {
  public:
   [[nodiscard]] Target target() const override { return Target::Cpu; }
   HostLoops& host() override { return *host_; }
-  DeviceMemory* memory() override { return nullptr; }
+  DeviceMemory* memory() override { return rehearses_ ? &rehearsal_memory_ : nullptr; }
   void synchronize() override {}
 
   std::unique_ptr<Executable> adopt(const Kernel& kernel) override { return std::make_unique<CpuKernel>(kernel); }
@@ -88,6 +92,7 @@ class CpuBackend final : public Backend {
 
   void call(const Call& call) override {
     if (call.routine == Routine::MatMul) return multiply_matrices(call);
+    if (is_convolution(call.routine)) return convolve(call);
     const std::int64_t elements = std::max(element_count(call.inputs[0].shape), element_count(call.output.shape));
     if (elements < kBlockingElements) return run_host_routine(call);
     blocking([&] { run_host_routine(call); });
@@ -106,7 +111,7 @@ class CpuBackend final : public Backend {
     if (compiler_ != nullptr) return true;
     try {
       const auto math = [](Op op, DType type) { return host_loops().math(op, type); };
-      with_compiler_stack([&] { compiler_ = std::make_unique<jit::LlvmCompiler>(settings().cache_dir, math); });
+      with_compiler_stack([&] { compiler_ = std::make_unique<jit::LlvmCompiler>(DiskCache::configured(), math); });
     } catch (const Error& error) {
       if (settings().jit == JitChoice::Always || error.kind() != ErrorKind::Backend) throw;
       llvm_is_missing_ = true;
@@ -123,7 +128,7 @@ class CpuBackend final : public Backend {
   void compile(const std::vector<CpuKernel*>& kernels) {
     std::vector<std::string> sources;
     for (CpuKernel* kernel : kernels) {
-      jit::HostSource source = jit::print_llvm(kernel->lowered);
+      jit::HostSource source = jit::host_source(kernel->planned);
       kernel->tasks = source.tasks;
       sources.push_back(std::move(source.text));
     }
@@ -142,7 +147,9 @@ class CpuBackend final : public Backend {
     ++counters.interpreted;
   }
 
-  std::unique_ptr<HostLoops> host_ = make_host_loops(Target::Cpu);
+  bool rehearses_ = wants_rehearsal();
+  RehearsalMemory rehearsal_memory_;
+  std::unique_ptr<HostLoops> host_ = make_host_loops(rehearses_ ? Target::Cuda : Target::Cpu);
   std::unique_ptr<jit::LlvmCompiler> compiler_;
   bool llvm_is_missing_ = false;
 };

@@ -45,11 +45,20 @@ void sum_weights(Device& device, const Program& program, const Call& call) {
 
 }  // namespace
 
+std::string positions_source(const Call& call) {
+  return program_source("positions", fmt::format("using Position = {};\nconstexpr int kChunk = {};\n",
+                                                 bits_type_name(call.output.dtype), kSearchChunk));
+}
+
+std::string bins_source(const Call& call) {
+  return program_source(
+      "bincount",
+      fmt::format("using Value = {};\nusing Weight = {};\nconstexpr int kSharedBins = {}, kFanOut = {};\n",
+                  bits_type_name(call.inputs[0].dtype), part_type_name(call.output.dtype), kSharedBins, kFanOut));
+}
+
 void find_positions(Device& device, const Call& call) {
-  const Program program(device,
-                        fmt::format("using Position = {};\nconstexpr int kChunk = {};\n",
-                                    bits_type_name(call.output.dtype), kSearchChunk),
-                        "positions.cu");
+  const Program program(device, positions_source(call));
   const std::int64_t size = call.inputs[0].shape[0];
   const std::int64_t chunks = groups_of(kSearchChunk, size);
   const auto launch = [&](void* counts, void* output) {
@@ -66,11 +75,7 @@ void find_positions(Device& device, const Call& call) {
 }
 
 void fill_bins(Device& device, const Call& call) {
-  const Program program(
-      device,
-      fmt::format("using Value = {};\nusing Weight = {};\nconstexpr int kSharedBins = {}, kFanOut = {};\n",
-                  bits_type_name(call.inputs[0].dtype), part_type_name(call.output.dtype), kSharedBins, kFanOut),
-      "bincount.cu");
+  const Program program(device, bins_source(call));
   if (call.inputs.size() == 1) return count_values(device, program, call);
   sum_weights(device, program, call);
 }

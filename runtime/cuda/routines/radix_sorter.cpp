@@ -17,7 +17,7 @@ void run(FumoRadixSort& request) {
   static const auto radix_sort = SharedLibrary({"libfumo_sort.so"}, "build Fumo again with the CUDA Toolkit's nvcc")
                                      .function<decltype(&fumo_radix_sort)>("fumo_radix_sort");
   if (const char* failure = radix_sort(&request)) {
-    fail(ErrorKind::Backend, std::string("cannot sort on the GPU: ") + failure);
+    fail(ErrorKind::Backend, Library::Runtime, std::string("cannot sort on the GPU: ") + failure);
   }
 }
 

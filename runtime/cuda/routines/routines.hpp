@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/memory.hpp"
 #include "engine/op.hpp"
@@ -27,10 +28,19 @@ std::string_view bits_type_name(DType dtype);
 /// A float's or a complex part's own type, and otherwise `bits_type_name`.
 std::string_view part_type_name(DType dtype);
 
-/// The kernels of one template, after the definitions that it asks for.
+/// The template `stem`.cu, after the definitions that it asks for.
+std::string program_source(std::string_view stem, const std::string& definitions);
+std::string scan_source(Op combine, DType dtype);
+std::string sort_source(const Call& call);
+std::string positions_source(const Call& call);
+std::string bins_source(const Call& call);
+/// Every source that a call with these dtypes and this option may compile, whatever its shapes.
+std::vector<std::string> routine_sources(const Call& call);
+
+/// The kernels of one source.
 class Program {
  public:
-  Program(Device& device, std::string definitions, std::string_view template_name);
+  Program(Device& device, std::string source) : device_(device), source_(std::move(source)) {}
 
   template <class... Parameters>
   void launch(const char* kernel, Grid grid, const Parameters&... parameters) const {

@@ -14,21 +14,21 @@ constexpr std::int64_t kShortRow = 128;
 /// So it does for longer rows, while the work is less than those passes take to launch.
 constexpr std::int64_t kFewComparisons = 1 << 22;
 
-Program sort_program(Device& device, const Call& call) {
-  const DType dtype = call.inputs[0].dtype;
-  return {device,
-          fmt::format("using Bits = {};\nusing Result = {};\nconstexpr bool kSigned = {}, kFloat = {}, kPlaces = {};\n",
-                      bits_type_name(dtype), bits_type_name(call.output.dtype), is_signed(dtype), is_float(dtype),
-                      call.routine == Routine::ArgSort),
-          "sort.cu"};
-}
-
 }  // namespace
+
+std::string sort_source(const Call& call) {
+  const DType dtype = call.inputs[0].dtype;
+  return program_source(
+      "sort",
+      fmt::format("using Bits = {};\nusing Result = {};\nconstexpr bool kSigned = {}, kFloat = {}, kPlaces = {};\n",
+                  bits_type_name(dtype), bits_type_name(call.output.dtype), is_signed(dtype), is_float(dtype),
+                  call.routine == Routine::ArgSort));
+}
 
 // Many rows are sorted as one, and then stably by row. Unlike CUB's segmented sorts, that fills the GPU whatever
 // the rows' length, and never waits for it.
 void sort_rows(Device& device, const Call& call) {
-  const Program program = sort_program(device, call);
+  const Program program(device, sort_source(call));
   const Tensor& input = call.inputs[0];
   void* const output = call.output.data;
   const std::int64_t rows = input.shape[0];
