@@ -4,7 +4,6 @@
 
 #include "engine/lock.hpp"
 #include "engine/methods/extremes.hpp"
-#include "engine/methods/sorting.hpp"
 #include "engine/methods/support.hpp"
 
 namespace fumo {
@@ -51,12 +50,6 @@ Array sums_at(const Array& positions, const Array& values, std::int64_t size) {
   return call(Routine::BinCount, 0, dtype, {size}, inputs);
 }
 
-Array leading_places(Op which, const Array& array, std::int64_t count, int axis) {
-  if (count == 1) return extreme_place(which, array, {axis_bit(axis), true});
-  const Array keys = which == Op::Min ? array : map(is_float(array.dtype) ? Op::Neg : Op::Not, widened(array));
-  return copy(slice(sorting_places(keys, axis_bit(axis)), axis, 0, count));
-}
-
 }  // namespace
 
 Array take_along_axis(const Array& array, const Array& places, int axis) {
@@ -91,7 +84,7 @@ std::array<Array, 2> top_k(Op which, const Array& array, std::int64_t count, int
   const Dims shape = with_extent(array.shape, axis, count);
   if (element_count(shape) == 0) return {unallocated(array.dtype, shape), unallocated(DType::Int32, shape)};
   const Lock lock;
-  const Array places = positions_among(array.shape[axis], leading_places(which, array, count, axis));
+  const Array places = leading_places(which, array, count, axis);
   return {take_along_axis(array, places, axis), places};
 }
 

@@ -1,5 +1,6 @@
 #include "engine/methods/extremes.hpp"
 
+#include "engine/methods/sorting.hpp"
 #include "engine/methods/support.hpp"
 
 namespace fumo {
@@ -9,6 +10,8 @@ using namespace methods;
 
 constexpr std::int32_t kLeastKey = std::numeric_limits<std::int32_t>::min();
 constexpr std::int32_t kGreatestKey = std::numeric_limits<std::int32_t>::max();
+/// So many passes over an array still take less than a sort of it.
+constexpr std::int64_t kFewPlaces = 10;
 
 /// Integers of 32 bits or fewer that are least where `array` is most extreme, and equal where it is equal.
 Array ranking_keys(Op which, const Array& array, bool nan_wins) {
@@ -22,12 +25,39 @@ Array ranking_keys(Op which, const Array& array, bool nan_wins) {
   return map(Op::Select, map(Op::IsNan, array), key(nan_wins ? kLeastKey : kGreatestKey), ordered);
 }
 
-/// One reduction over words that hold a key above a place, so a lazy operand is computed once and never stored.
-Array place_by_packing(Op which, const Array& array, const Along& along) {
+bool packs(const Array& array) { return size_of(array.dtype) <= 4 && position_type(array.size()) == DType::Int32; }
+
+/// Words that hold a key above a place. No two in a row are equal, and the least is the first extreme's.
+Array packed_words(Op which, const Array& array, const Along& along) {
   const DType word = array.dtype == DType::UInt32 ? DType::UInt64 : DType::Int64;
   const Array keys = map(Op::Shl, cast(ranking_keys(which, array, along.nan), word), Number::from_int(word, 32));
-  const Array words = map(Op::Or, keys, as_type(places_in_row(array.shape, along.axes), word));
-  return cast(reduce(Op::Min, words, along.axes, along.keep_dims), DType::Int32);
+  return map(Op::Or, keys, as_type(places_in_row(array.shape, along.axes), word));
+}
+
+/// One reduction, so a lazy operand is computed once and never stored.
+Array place_by_packing(Op which, const Array& array, const Along& along) {
+  return cast(reduce(Op::Min, packed_words(which, array, along), along.axes, along.keep_dims), DType::Int32);
+}
+
+/// A reduction for each place, over the words above the last one found.
+Array places_one_by_one(Op which, const Array& array, std::int64_t count, int axis) {
+  const Array words = packed_words(which, array, {axis_bit(axis)});
+  Dims shape = array.shape;
+  shape[axis] = count;
+  const Array ranks = places_in_row(shape, axis_bit(axis));
+  Array found = reduce(Op::Min, words, axis_bit(axis), true);
+  Array chosen = found;
+  for (std::int64_t rank = 1; rank < count; ++rank) {
+    const Array rest = map(Op::Select, map(Op::Gt, words, found), words, identity_of(Op::Min, words.dtype));
+    found = reduce(Op::Min, rest, axis_bit(axis), true);
+    chosen = map(Op::Select, map(Op::Eq, ranks, Number::from_int(DType::Int64, rank)), found, chosen);
+  }
+  return cast(chosen, DType::Int32);
+}
+
+Array places_by_sorting(Op which, const Array& array, std::int64_t count, int axis) {
+  const Array keys = which == Op::Min ? array : map(is_float(array.dtype) ? Op::Neg : Op::Not, widened(array));
+  return copy(slice(sorting_places(keys, axis_bit(axis)), axis, 0, count));
 }
 
 /// Finds the extreme, then the first element that equals it.
@@ -62,9 +92,14 @@ Array peak_to_peak(const Array& array, const Along& along) {
 
 Array extreme_place(Op which, const Array& array, const Along& along) {
   const std::int64_t length = row_length(array.shape, along.axes);
-  const bool packs = size_of(array.dtype) <= 4 && position_type(array.size()) == DType::Int32;
-  return positions_among(length,
-                         packs ? place_by_packing(which, array, along) : place_by_search(which, array, along, length));
+  return positions_among(
+      length, packs(array) ? place_by_packing(which, array, along) : place_by_search(which, array, along, length));
+}
+
+Array leading_places(Op which, const Array& array, std::int64_t count, int axis) {
+  if (count == 1) return extreme_place(which, array, {axis_bit(axis), true});
+  const auto find = count <= kFewPlaces && packs(array) ? places_one_by_one : places_by_sorting;
+  return positions_among(array.shape[axis], find(which, array, count, axis));
 }
 
 Array extreme_position(Op which, const Array& array, const Along& along) {

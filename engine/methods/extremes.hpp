@@ -15,7 +15,9 @@ std::array<Array, 2> both_extremes(const Array& array, const Along& along);
 Array peak_to_peak(const Array& array, const Along& along);
 /// The first extreme's place in its row; 0 in a row of NaN.
 Array extreme_place(Op which, const Array& array, const Along& along);
-/// The same element's row-major position in the whole array.
+/// The places along `axis` of the `count` most extreme elements, in order. Ties keep theirs, and NaN comes last.
+Array leading_places(Op which, const Array& array, std::int64_t count, int axis);
+/// The first extreme's row-major position in the whole array.
 Array extreme_position(Op which, const Array& array, const Along& along);
 
 }  // namespace fumo

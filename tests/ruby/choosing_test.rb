@@ -80,6 +80,8 @@ class ChoosingTest < Minitest::Test
     assert_equal [[[1, 3, 5, 5, 9]], [[0, 1, 0, 0, 1]]], x.top_k(1, axis: 0).map(&:to_a)
     assert_equal [[2, 0], [2, 0]], x.top_k(0).map(&:shape)
     assert_equal [[127, 0, -128], [2, 0, 1]], Fumo::Int8[0, -128, 127].top_k(3).map(&:to_a)
+    assert_equal [[2**32 - 1, 3], [1, 0]], Fumo::UInt32[3, 2**32 - 1, 0].top_k(2).map(&:to_a)
+    assert_equal [[5, 5, 1], [2, 3, 0]], Fumo::DFloat.cast(x[0, true]).top_k(3).map(&:to_a)
     row = Array.new(5000) { |i| i * 7919 % 251 }
     places = row.each_index.min_by(40) { |i| [-row[i], i] }
     [Fumo::UInt8, Fumo::BFloat].each do |type|
