@@ -47,6 +47,11 @@ std::string_view intrinsic(Op op) {
   }
 }
 
+/// Stops LLVM from moving arithmetic across a conversion to halves, on which most CPUs work one lane at a time.
+IrValue kept_single(IrWriter& writer, const IrValue& value) {
+  return writer.call(value, "llvm.arithmetic.fence." + value.suffix(), {value});
+}
+
 /// LLVM's own conversion is a library call for each lane.
 IrValue round_to_bfloat(IrWriter& writer, const IrValue& value) {
   const auto with = [&](std::string_view op, const IrValue& operand, std::int64_t constant) {
@@ -75,8 +80,10 @@ IrValue IrArithmetic::apply(Op op, DType type, DType operand_type, const std::ar
                              : operand_type == DType::Bit ? "zext"
                                                           : "bitcast",
                              a, ir_element(type));
-    case Op::WidenHFloat: return writer_.convert("fpext", writer_.convert("bitcast", a, "half"), "float");
-    case Op::NarrowHFloat: return writer_.convert("bitcast", writer_.convert("fptrunc", a, "half"), "i16");
+    case Op::WidenHFloat:
+      return kept_single(writer_, writer_.convert("fpext", writer_.convert("bitcast", a, "half"), "float"));
+    case Op::NarrowHFloat:
+      return writer_.convert("bitcast", writer_.convert("fptrunc", kept_single(writer_, a), "half"), "i16");
     case Op::NarrowBFloat: return round_to_bfloat(writer_, a);
     case Op::Neg: return writer_.define(a, "fneg " + a.typed());
     case Op::Min:
