@@ -6,6 +6,7 @@
 #include "jit/lowering.hpp"
 #include "runtime/cpu/blas.hpp"
 #include "runtime/cpu/program.hpp"
+#include "runtime/cpu/routines/convolution.hpp"
 #include "runtime/runtime.hpp"
 
 namespace fumo {
@@ -159,6 +160,8 @@ class ImmediateLoops final : public HostLoops {
     if (target_ == Target::Cuda && (call.routine == Routine::MatMul || !host_routine_matches_gpu(call))) return false;
     if (call.routine == Routine::MatMul) {
       multiply_matrices(call);
+    } else if (is_convolution(call.routine)) {
+      convolve(call);
     } else {
       run_host_routine(call);
     }

@@ -29,3 +29,10 @@ target_link_libraries(stand_in_cublas PRIVATE stand_in_driver)
 
 stand_in_library(stand_in_sort libfumo_sort.so sort/sort_module.cpp)
 target_link_libraries(stand_in_sort PRIVATE stand_in_driver)
+
+find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(CUDNN_INCLUDE_DIR)
+  stand_in_library(stand_in_cudnn libcudnn.so.9 cudnn.cpp)
+  target_include_directories(stand_in_cudnn SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
+  target_link_libraries(stand_in_cudnn PRIVATE stand_in_driver)
+endif()

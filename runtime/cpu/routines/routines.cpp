@@ -14,7 +14,7 @@ void dispatch(const Call& call) {
     case Routine::Scan: return cpu::scan_lines(call);
     case Routine::Positions: return cpu::find_positions(call);
     case Routine::BinCount: return cpu::fill_bins(call);
-    case Routine::MatMul: fail_internally("matrix products go to BLAS");
+    default: fail_internally("matrix products and convolutions go to BLAS");
   }
 }
 
@@ -31,7 +31,7 @@ bool host_routine_matches_gpu(const Call& call) {
     case Routine::Scan: return !rounds || call.output.shape[1] <= kSerialScanLength;
     case Routine::BinCount: return !rounds;
     case Routine::MatMul: return false;
-    default: return true;
+    default: return !is_convolution(call.routine);
   }
 }
 
