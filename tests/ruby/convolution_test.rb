@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "tmpdir"
 require_relative "neural_reference"
 
 class ConvolutionTest < Minitest::Test
@@ -132,6 +133,22 @@ class ConvolutionTest < Minitest::Test
     assert_match(/conv of SFloat .*stride \[1, 30000\].*CUDNN_STATUS_NOT_SUPPORTED/, error.message)
     assert_equal [5], flat(x.conv(x))
   end
+
+  def test_without_cudnn_only_convolutions_fail
+    skip "the CPU needs no cuDNN" unless Fumo.backend == :cuda
+    Dir.mktmpdir do |folder|
+      File.symlink(File.read("/proc/self/maps")[%r{/\S+/libm[.-]\S+}], File.join(folder, "libcudnn.so.9"))
+      available, message, pooled = in_child(<<~RUBY, env: { "LD_LIBRARY_PATH" => library_path_with(folder) })
+        x = Fumo::SFloat[[[1, 2]]]
+        message = begin; x.conv(x); rescue Fumo::CUDA::CUDNNError => e; e.message; end
+        [Fumo::CUDA::CUDNN.available?, message, x.max_pool(2).to_a]
+      RUBY
+      assert_equal [false, [[[2]]]], [available, pooled]
+      assert_match(/cuDNN is not available/, message)
+    end
+  end
+
+  def library_path_with(folder) = [folder, ENV.fetch("LD_LIBRARY_PATH", nil)].compact.join(":")
 
   def test_empty_operands
     assert_equal [0, 2, 2], Fumo::SFloat.new(0, 1, 3).conv(Fumo::SFloat.ones(2, 1, 2)).shape
