@@ -2,6 +2,7 @@
 
 require_relative "conversion"
 require_relative "editing"
+require_relative "exchange"
 require_relative "joining"
 require_relative "marshalling"
 require_relative "matrices"
@@ -10,8 +11,13 @@ require_relative "rearranging"
 require_relative "settings"
 require_relative "statistics"
 require_relative "text"
+require_relative "transfers"
 
+# Fumo runs Numo and Cumo programs as fused kernels.
 module Fumo
+  autoload :Parsing, File.expand_path("../parsing", __dir__)
+  private_constant :Parsing
+
   # The array methods that are written in Ruby, once for every namespace. They reach their own namespace's classes
   # through `namespace`. Each makes a fixed number of calls to lazy primitives, so it fuses with what surrounds it.
   module Mixins
@@ -23,15 +29,18 @@ module Fumo
     module ArrayMethods
       include Conversion
       include Editing
+      include Exchange
       include Joining
       include Marshalling
       include Matrices
       include Rearranging
       include Statistics
       include Text
+      include Transfers
 
       def self.included(narray)
         narray.extend(Conversion::ClassMethods, Joining::ClassMethods, Matrices::ClassMethods, Settings)
+        narray.extend(Exchange::ClassMethods)
       end
 
       private

@@ -29,6 +29,7 @@ module Fumo
         # An array of the type that suits the values. Each dtype has its own `cast`.
         def cast(values)
           return values if values.is_a?(namespace::NArray)
+          return NumoExchange.transfer(values, namespace) if NumoExchange.numo?(values)
 
           unless values.is_a?(Numeric)
             raise TypeError, "invalid type for NArray" unless values.respond_to?(:to_a)
@@ -46,9 +47,9 @@ module Fumo
           values.ndim == 0 ? values[:new] : values
         end
 
-        # Reads numbers from text. The patterns separate items, rows and planes.
-        def parse(text, split1d: /\s+/, split2d: /;?$|;/, split3d: /\s*\n(\s*\n)+/m)
-          cast(TextParser.new(item: split1d, row: split2d, plane: split3d).parse(text))
+        # Reads numbers from text. Numo and Cumo keep their own grammar, in which 010 is 8 and short rows are padded.
+        def parse(text, **options)
+          namespace == Fumo ? Parsing.parse(self, text, **options) : cast(TextParser.new(**options).parse(text))
         end
       end
     end

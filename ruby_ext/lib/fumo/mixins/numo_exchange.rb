@@ -9,16 +9,33 @@ module Fumo
         space::NArray.extend(ClassMethods)
       end
 
-      # The class of `space` with the same element type as `array`.
-      def self.counterpart(array, space)
-        names = array.class.ancestors.grep(Class).filter_map { |type| type.name&.[](/\A[NCF]umo::(\w+)\z/, 1) }
-        space.const_get(names.first, false)
+      # "DFloat" for a DFloat of any of the libraries, or of a subclass.
+      def self.type_name(array)
+        array.class.ancestors.grep(Class).filter_map { |type| type.name&.[](/\A[NCF]umo::(\w+)\z/, 1) }.first
       end
+
+      # `value` as one of Fumo's arrays. One of the real Numo keeps its type.
+      def self.own(value, space)
+        return value if value.is_a?(ArrayMethods)
+
+        numo?(value) ? transfer(value, space) : space::NArray.cast(value)
+      end
+
+      def self.numo?(value) = defined?(::Numo::NArray) && value.is_a?(::Numo::NArray)
 
       # Copies through the public API alone, since either side may be the real Numo.
       def self.transfer(array, space)
-        type = counterpart(array, space)
+        name = type_name(array)
+        # The real Numo has no half precision, and an SFloat holds every such value.
+        if %w[HFloat BFloat].include?(name) && !space.const_defined?(name, false)
+          return transfer(array.send(:namespace)::SFloat.cast(array), space)
+        end
+
+        type = space.const_get(name, false)
         return type.new(*array.shape) if array.empty?
+
+        # Numo's to_binary gives the wrong bits of a view that starts inside a byte.
+        array = array.dup if name == "Bit"
         return type.from_binary(array.to_binary, array.shape) unless type == space::RObject
 
         items = []
@@ -42,9 +59,7 @@ module Fumo
       module ClassMethods
         # A copy of a Numo array. Called on a dtype, it also casts.
         def from_numo(array)
-          unless defined?(::Numo::NArray) && array.is_a?(::Numo::NArray)
-            raise TypeError, "from_numo needs a Numo::NArray, not #{array.class}"
-          end
+          raise TypeError, "from_numo needs a Numo::NArray, not #{array.class}" unless NumoExchange.numo?(array)
 
           cast(NumoExchange.transfer(array, namespace))
         end

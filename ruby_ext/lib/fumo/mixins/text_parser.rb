@@ -2,30 +2,34 @@
 
 module Fumo
   module Mixins
-    # Turns a table of literals into nested Arrays. Nothing in the text is evaluated.
+    # Numo's and Cumo's `parse`: a table of Ruby literals, none of which is evaluated. Fumo's own is in Parsing.
     class TextParser
       WORDS = { "true" => true, "false" => false, "nil" => nil }.freeze
 
-      def initialize(item:, row:, plane:)
-        @item = item
-        @row = row
-        @plane = plane
+      def initialize(split1d: /\s+/, split2d: /;?$|;/, split3d: /\s*\n(\s*\n)+/m)
+        @item = split1d
+        @row = split2d
+        @plane = split3d
       end
 
       # Rows of values, or planes of rows if the text has several.
       def parse(text)
-        planes = text.split(@plane).map { |plane| rows(plane) }.reject(&:empty?)
+        planes = Parsing.planes(text, row: @row, plane: @plane)
+        planes = planes.map { |rows| rows.map { |row| values(row) }.reject(&:empty?) }.reject(&:empty?)
         planes.size == 1 ? planes.first : planes
       end
 
       private
 
-      def rows(plane) = plane.split(@row).map { |row| values(row) }.reject(&:empty?)
+      def values(row)
+        row.content.strip.split(@item).map(&:strip).reject(&:empty?).map { |word| literal(word, row.line) }
+      end
 
-      def values(row) = row.strip.split(@item).map(&:strip).reject(&:empty?).map { |word| literal(word) }
-
-      def literal(word)
-        WORDS.fetch(word) { number(word) or raise ArgumentError, "invalid literal: #{word.inspect}" }
+      def literal(word, line)
+        WORDS.fetch(word) do
+          number(word) or raise ArgumentError, "invalid literal: #{word.inspect} on line #{line} " \
+                                               "(Fumo::NArray.parse also reads commas, brackets, nan and more)"
+        end
       end
 
       def number(word)
