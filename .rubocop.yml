@@ -66,3 +66,7 @@ Metrics/PerceivedComplexity:
 
 Metrics/ParameterLists:
   CountKeywordArgs: false
+
+# The gems ask for Ruby 3.1, the oldest that Fumo is tested on, while the style stays that of 3.0.
+Gemspec/RequiredRubyVersion:
+  Enabled: false

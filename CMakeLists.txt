@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Fumo LANGUAGES CXX)
 
 option(FUMO_CUDA "Build the CUDA back end where the CUDA Toolkit is installed" ON)
+option(FUMO_TESTS "Build the tests" ON)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
@@ -26,12 +27,19 @@ if(FUMO_WITH_CUDA)
 endif()
 get_property(fumo_parts GLOBAL PROPERTY FUMO_PARTS)
 
-fumo_objects(binding SOURCES ruby_ext/ext/*.cpp USES ruby_headers)
+fumo_objects(binding SOURCES ruby_ext/ext/*.cpp EXCEPT "^ruby_ext/ext/cuda/" USES ruby_headers)
+set_source_files_properties(ruby_ext/ext/devices.cpp PROPERTIES COMPILE_DEFINITIONS FUMO_WITH_CUDA=$<BOOL:${FUMO_WITH_CUDA}>)
 add_library(fumo_ext MODULE)
 target_link_libraries(fumo_ext PRIVATE binding ${fumo_parts})
 set_target_properties(fumo_ext PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY lib/fumo)
-# With one exported symbol there is little to relocate, and nothing to clash with another extension.
+# With few exported symbols there is little to relocate, and nothing to clash with another extension.
 target_link_options(fumo_ext PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/extension.map)
+# Where it finds the sort module. As a RUNPATH, it gives way to the stand-in's on LD_LIBRARY_PATH.
+set_target_properties(fumo_ext PROPERTIES BUILD_RPATH $ORIGIN)
+
+if(NOT FUMO_TESTS)
+  return()
+endif()
 
 # Tests compile several times faster unoptimised, and spend their time in the engine.
 fumo_objects(test_cases SOURCES tests/cpp/*.cpp EXCEPT "^tests/cpp/cuda/")
@@ -41,11 +49,11 @@ add_executable(fumo_tests)
 target_link_libraries(fumo_tests PRIVATE ${fumo_parts} test_cases)
 
 if(FUMO_WITH_CUDA)
+  fumo_objects(cuda_binding SOURCES ruby_ext/ext/cuda/*.cpp USES ruby_headers cuda_headers)
+  target_link_libraries(fumo_ext PRIVATE cuda_binding)
   fumo_objects(cuda_test_cases SOURCES tests/cpp/cuda/*.cpp USES cuda_headers)
   target_compile_options(cuda_test_cases PRIVATE -O0)
   target_link_libraries(fumo_tests PRIVATE cuda_test_cases)
-  # Where each finds the sort module. As a RUNPATH, it gives way to the stand-in's on LD_LIBRARY_PATH.
-  set_target_properties(fumo_ext PROPERTIES BUILD_RPATH $ORIGIN)
   set_target_properties(fumo_tests PROPERTIES BUILD_RPATH $ORIGIN/lib/fumo)
   add_subdirectory(tests/cuda_stand_in stand_in)
 endif()

@@ -1,19 +1,50 @@
-# `fumo_libraries` is what every part compiles and links against. CUDA, LLVM and OpenBLAS give their headers
-# alone, because Fumo loads them at first use.
+# Finds what the build needs, or names every package that is missing.
+set(missing "")
+macro(fumo_need found package)
+  if(NOT ${found})
+    string(APPEND missing " ${package}")
+  endif()
+endmacro()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET spdlog fmt libxxhash)
-add_library(fumo_libraries INTERFACE)
-target_link_libraries(fumo_libraries INTERFACE PkgConfig::PACKAGES Threads::Threads ${CMAKE_DL_LIBS})
+pkg_check_modules(SPDLOG IMPORTED_TARGET spdlog)
+fumo_need(SPDLOG_FOUND libspdlog-dev)
+pkg_check_modules(FMT IMPORTED_TARGET fmt)
+fumo_need(FMT_FOUND libfmt-dev)
+pkg_check_modules(XXHASH IMPORTED_TARGET libxxhash)
+fumo_need(XXHASH_FOUND libxxhash-dev)
+pkg_check_modules(HIGHWAY IMPORTED_TARGET libhwy-contrib libhwy)
+fumo_need(HIGHWAY_FOUND libhwy-dev)
+find_library(SLEEF_LIBRARY sleef)
+fumo_need(SLEEF_LIBRARY libsleef-dev)
 
+# CUDA, LLVM and OpenBLAS are not linked, because Fumo loads them at first use.
+find_library(OPENBLAS_LIBRARY libopenblas.so.0)
+fumo_need(OPENBLAS_LIBRARY libopenblas0)
 file(GLOB llvm_roots /usr/lib/llvm-1[6-9] /usr/lib/llvm-[2-9][0-9])
-find_path(LLVM_INCLUDE_DIR llvm-c/Core.h HINTS ${llvm_roots} PATH_SUFFIXES include REQUIRED)
-target_include_directories(fumo_libraries SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
+find_path(LLVM_INCLUDE_DIR llvm-c/Core.h HINTS ${llvm_roots} PATH_SUFFIXES include)
+fumo_need(LLVM_INCLUDE_DIR llvm-16-dev)
 
 find_program(RUBY ruby REQUIRED)
 execute_process(
   COMMAND ${RUBY} -rrbconfig -e "print RbConfig::CONFIG.values_at('rubyhdrdir', 'rubyarchhdrdir').join(';')"
   OUTPUT_VARIABLE ruby_include_dirs COMMAND_ERROR_IS_FATAL ANY)
+find_file(ruby_header ruby.h PATHS ${ruby_include_dirs} NO_DEFAULT_PATH NO_CACHE)
+fumo_need(ruby_header ruby-dev)
+
+if(missing)
+  message(FATAL_ERROR "Fumo needs more packages. On Debian or Ubuntu:\n  apt-get install${missing}")
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "Fumo needs g++ 12 or newer: install the package g++-12, and set CXX=g++-12.")
+endif()
+
+# What every part compiles and links against.
+add_library(fumo_libraries INTERFACE)
+target_link_libraries(fumo_libraries INTERFACE PkgConfig::SPDLOG PkgConfig::FMT PkgConfig::XXHASH Threads::Threads
+                                               ${CMAKE_DL_LIBS})
+target_include_directories(fumo_libraries SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
 add_library(ruby_headers INTERFACE)
 target_include_directories(ruby_headers SYSTEM INTERFACE ${ruby_include_dirs})
 

@@ -74,7 +74,7 @@ Array adopt(DType dtype, const Dims& shape, Place place, void* data, std::shared
   return make_array(node);
 }
 
-Loan::Loan(const Array& array) : original_(array), lent_(array) {
+HostLoan::HostLoan(const Array& array) : original_(array), lent_(array) {
   if (array.size() == 0) return;
   const Operation operation;
   const Storage& own = storage_of(array.storage);
@@ -87,14 +87,14 @@ Loan::Loan(const Array& array) : original_(array), lent_(array) {
   ++storage.exposed;
 }
 
-Loan::~Loan() {
+HostLoan::~HostLoan() {
   if (data_ == nullptr) return;
   Storage& storage = storage_of(lent_.storage);
   --storage.exposed;
   --storage.pinned;
 }
 
-void Loan::write_back() const {
+void HostLoan::write_back() const {
   if (lent_.storage.get() != original_.storage.get()) assign(original_, lent_);
 }
 

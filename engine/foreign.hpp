@@ -25,13 +25,13 @@ Array adopt(DType dtype, const Dims& shape, Place place, void* data, std::shared
 
 /// Lets foreign code read and write an array's row-major elements on the host, as `pin` does, but only while this
 /// object lives. Elements that do not lie so are copied, and `write_back` stores that copy.
-class Loan {
+class HostLoan {
  public:
   /// An unallocated array gives zeros.
-  explicit Loan(const Array& array);
-  ~Loan();
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
+  explicit HostLoan(const Array& array);
+  ~HostLoan();
+  HostLoan(const HostLoan&) = delete;
+  HostLoan& operator=(const HostLoan&) = delete;
 
   [[nodiscard]] char* data() const { return data_; }
   void write_back() const;

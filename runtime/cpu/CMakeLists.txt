@@ -1,4 +1,3 @@
-find_library(SLEEF_LIBRARY sleef REQUIRED)
 target_link_libraries(cpu PUBLIC ${SLEEF_LIBRARY})
 
 # The loops read one block of memory as several types. No option here changes a value.

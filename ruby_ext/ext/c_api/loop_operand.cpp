@@ -59,7 +59,7 @@ LoopOperand::LoopOperand(VALUE array, int inner_rank, bool written, Roots& roots
   }
   const Array elements = array_for_c(array);
   check_access(array, !written, written);
-  loan_ = std::make_unique<Loan>(elements);
+  loan_ = std::make_unique<HostLoan>(elements);
   data = loan_->data();
   element_bytes = size_of(elements.dtype);
 }

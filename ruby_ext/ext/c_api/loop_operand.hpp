@@ -41,7 +41,7 @@ class LoopOperand {
 
  private:
   bool written_;
-  std::unique_ptr<Loan> loan_;  ///< Null for an RObject, whose objects are copied.
+  std::unique_ptr<HostLoan> loan_;  ///< Null for an RObject, whose objects are copied.
 };
 
 }  // namespace fumo::ruby

@@ -1,4 +1,3 @@
-pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
 target_link_libraries(cpu_routines PUBLIC PkgConfig::HIGHWAY)
 # At -O2, GCC vectorises only loops whose length it knows.
 target_compile_options(cpu_routines PRIVATE -O3)
