@@ -31,12 +31,17 @@ fumo_objects(binding SOURCES ruby_ext/ext/*.cpp EXCEPT "^ruby_ext/ext/cuda/" USE
 set_source_files_properties(ruby_ext/ext/devices.cpp PROPERTIES COMPILE_DEFINITIONS FUMO_WITH_CUDA=$<BOOL:${FUMO_WITH_CUDA}>)
 add_library(fumo_ext MODULE)
 target_link_libraries(fumo_ext PRIVATE binding ${fumo_parts})
+if(FUMO_WITH_CUDA)
+  fumo_objects(cuda_binding SOURCES ruby_ext/ext/cuda/*.cpp USES ruby_headers cuda_headers)
+  target_link_libraries(fumo_ext PRIVATE cuda_binding)
+endif()
 set_target_properties(fumo_ext PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY lib/fumo)
 # With few exported symbols there is little to relocate, and nothing to clash with another extension.
 target_link_options(fumo_ext PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/extension.map)
 # Where it finds the sort module. As a RUNPATH, it gives way to the stand-in's on LD_LIBRARY_PATH.
 set_target_properties(fumo_ext PROPERTIES BUILD_RPATH $ORIGIN)
 
+# Only tests follow.
 if(NOT FUMO_TESTS)
   return()
 endif()
@@ -49,8 +54,6 @@ add_executable(fumo_tests)
 target_link_libraries(fumo_tests PRIVATE ${fumo_parts} test_cases)
 
 if(FUMO_WITH_CUDA)
-  fumo_objects(cuda_binding SOURCES ruby_ext/ext/cuda/*.cpp USES ruby_headers cuda_headers)
-  target_link_libraries(fumo_ext PRIVATE cuda_binding)
   fumo_objects(cuda_test_cases SOURCES tests/cpp/cuda/*.cpp USES cuda_headers)
   target_compile_options(cuda_test_cases PRIVATE -O0)
   target_link_libraries(fumo_tests PRIVATE cuda_test_cases)
