@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "engine/devices.hpp"
 #include "engine/kernel.hpp"
 #include "engine/routine.hpp"
 
@@ -63,6 +64,16 @@ class HostLoops {
   /// `order` has no chunk, and may be either target's.
   virtual void reduce(Op combine, const HostRows& rows, const Order& order, void* out) = 0;
   virtual bool call(const Call& call) = 0;
+  /// As `memcpy`, for any size.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+};
+
+/// A moment in the device's queue of work.
+class Mark {
+ public:
+  virtual ~Mark() = default;
+  /// Waits until the device has passed both.
+  [[nodiscard]] virtual double seconds_since(const Mark& earlier) const = 0;
 };
 
 /// Work runs in the order of the calls, and may still be running when a call returns. Failures throw `Error`.
@@ -78,9 +89,12 @@ class Backend {
   virtual void prepare(std::span<const Launch> launches) = 0;
   virtual void launch(const Launch& launch) = 0;
   virtual void call(const Call& call) = 0;
+  /// Waits for every device.
   virtual void synchronize() = 0;
+  /// Null where work is done when its call returns.
+  virtual std::unique_ptr<Mark> mark() { return nullptr; }
 
-  /// Null where kernels work on host memory.
+  /// The current device's. Null where kernels work on host memory.
   virtual class DeviceMemory* memory() = 0;
 };
 
@@ -98,6 +112,8 @@ class DeviceMemory {
   /// Waits for the data.
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Holds back the work that is queued from now on. The host does not wait.
+  virtual void wait_for(Fence /*fence*/) noexcept {}
 };
 
 /// `factory` runs at the first use of an array, and again at the next if it throws.

@@ -7,10 +7,13 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <limits>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/backend.hpp"
 #include "engine/error.hpp"
+#include "engine/log.hpp"
 #include "engine/settings.hpp"
 
 namespace fumo {
@@ -25,6 +28,8 @@ constexpr std::size_t kColours = 16;
 constexpr std::size_t kColourStep = kPage + 3 * kLine;
 // How far past the most that was ever in use a pool may grow before it drops blocks of sizes no longer asked for.
 constexpr std::size_t kSlackBytes = std::size_t{64} << 20;
+// FUMO_MEMORY_LIMIT spares small blocks, since operations that run at once do not collect and try again.
+constexpr std::size_t kAlwaysGranted = std::size_t{64} << 10;
 
 // Eight classes to each doubling, in lines, so that at most an eighth is wasted.
 constexpr int kClassBits = 3;
@@ -52,7 +57,7 @@ char* allocate_host(std::size_t bytes) {
   char* start = static_cast<char*>(mapping) + head;
   if (head != 0) munmap(mapping, head);
   munmap(start + kept, kHugePage - head);
-  madvise(start, kept, MADV_HUGEPAGE);
+  prefer_huge_pages(start, kept);
   static std::size_t colour = 0;
   return start + colour++ % kColours * kColourStep;
 }
@@ -64,7 +69,7 @@ void release_host(char* data, std::size_t bytes) {
 
 class Pool {
  public:
-  explicit Pool(Place place) : place_(place) {}
+  Pool(Place place, DeviceId device) : place_(place), device_(device) {}
 
   char* take(int size_class) {
     const std::size_t bytes = bytes_of(size_class);
@@ -90,7 +95,14 @@ class Pool {
     free_[size_class].push_back(data);
   }
 
+  [[nodiscard]] PoolUsage usage() const {
+    PoolUsage usage{used_, held_ - used_, 0};
+    for (const auto& blocks : free_) usage.free_blocks += blocks.size();
+    return usage;
+  }
+
   void shrink_to(std::size_t limit) {
+    const OnDevice own(device_);
     for (int size_class = kClassCount - 1; size_class >= 0 && held_ > limit; --size_class) {
       for (auto& blocks = free_[size_class]; !blocks.empty() && held_ > limit; blocks.pop_back()) {
         if (place_ == Place::Host) {
@@ -105,6 +117,8 @@ class Pool {
 
  private:
   [[nodiscard]] char* allocate(std::size_t bytes) const {
+    const auto limit = static_cast<std::size_t>(settings().memory_limit);
+    if (limit != 0 && bytes > kAlwaysGranted && held_ + bytes > limit && place_ == kernel_place()) return nullptr;
     return place_ == Place::Host ? allocate_host(bytes) : static_cast<char*>(backend().memory()->allocate(bytes));
   }
 
@@ -118,23 +132,46 @@ class Pool {
       data = allocate(bytes);
     }
     if (data == nullptr) {
-      fail(ErrorKind::Memory, fmt::format("out of {} memory: cannot allocate {} bytes with {} in use",
-                                          place_ == Place::Host ? "host" : "device", bytes, used_));
+      fail(ErrorKind::Memory, place_ == Place::Host ? Library::None : Library::Runtime,
+           fmt::format("out of {} memory: cannot allocate {} bytes with {} in use{}",
+                       place_ == Place::Host ? "host" : "device", bytes, used_,
+                       settings().memory_limit != 0 ? " (FUMO_MEMORY_LIMIT is set)" : ""));
     }
     held_ += bytes;
     return data;
   }
 
   Place place_;
+  DeviceId device_;
   std::size_t held_ = 0;
   std::size_t used_ = 0;
   std::size_t peak_ = 0;
   std::array<std::vector<char*>, kClassCount> free_;
 };
 
-Pool& pool(Place place) {
-  static auto& pools = *new std::array{Pool(Place::Host), Pool(Place::Device)};
-  return pools[static_cast<std::size_t>(place)];
+/// The host's comes first, and each device's is made at its first use.
+std::array<Pool*, 2 + std::numeric_limits<DeviceId>::max()> pools{};
+
+Pool& pool(Place place, DeviceId device) {
+  Pool*& found = pools[place == Place::Host ? 0 : 1 + device];
+  if (found == nullptr) [[unlikely]]
+    found = new Pool(place, device);
+  return *found;
+}
+
+auto& leases() {
+  static auto& owners = *new std::unordered_map<std::uint32_t, std::shared_ptr<void>>;
+  return owners;
+}
+
+void end_lease(std::uint32_t lease, Place place) noexcept {
+  try {
+    // Its owner knows nothing of our stream.
+    if (place == Place::Device) backend().synchronize();
+  } catch (const std::exception& error) {
+    log(LogLevel::Debug, "the device failed before foreign memory was given back: {}", error.what());
+  }
+  leases().extract(lease).mapped().reset();
 }
 
 }  // namespace
@@ -142,15 +179,46 @@ Pool& pool(Place place) {
 Place kernel_place() { return backend().memory() == nullptr ? Place::Host : Place::Device; }
 
 Buffer::Buffer(Place place, std::size_t bytes)
-    : size_class_(static_cast<std::uint16_t>(class_of(bytes))), place_(place) {
-  data_ = pool(place).take(size_class_);
+    : size_class_(static_cast<std::uint16_t>(class_of(bytes))), place_(place), device_(current_device) {
+  data_ = pool(place, device_).take(size_class_);
 }
 
-void Buffer::release() noexcept { pool(place_).give(data_, size_class_); }
+Buffer::Buffer(Place place, char* data, std::shared_ptr<void> owner)
+    : data_(data), place_(place), device_(current_device) {
+  static std::uint32_t latest = 0;
+  while (++latest == 0 || leases().contains(latest)) {
+  }
+  leases().emplace(latest, std::move(owner));
+  lease_ = latest;
+}
+
+void Buffer::release() noexcept {
+  if (lease_ != 0) [[unlikely]]
+    return end_lease(lease_, place_);
+  Pool& owner = pool(place_, device_);
+  owner.give(reclaim(), size_class_);
+  if (place_ == Place::Device && !settings().memory_pool) owner.shrink_to(0);
+}
+
+char* Buffer::reclaim() noexcept {
+  if (fence_ != Fence::None) [[unlikely]] {
+    const OnDevice own(device_);
+    backend().memory()->wait_for(std::exchange(fence_, Fence::None));
+  }
+  return data_;
+}
+
+PoolUsage pool_usage(Place place) { return pool(place, current_device).usage(); }
+
+void prefer_huge_pages(char* data, std::size_t bytes) {
+  const std::size_t head = (kHugePage - reinterpret_cast<std::uintptr_t>(data) % kHugePage) % kHugePage;
+  if (bytes >= head + kHugePage) madvise(data + head, (bytes - head) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 void empty_pools() {
-  pool(Place::Host).shrink_to(0);
-  pool(Place::Device).shrink_to(0);
+  for (Pool* made : pools) {
+    if (made != nullptr) made->shrink_to(0);
+  }
 }
 
 }  // namespace fumo

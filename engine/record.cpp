@@ -3,9 +3,10 @@
 #include "engine/flush.hpp"
 #include "engine/graph/bounds.hpp"
 #include "engine/graph/depth.hpp"
+#include "engine/graph/residency.hpp"
 #include "engine/immediate.hpp"
-#include "engine/observer.hpp"
 #include "engine/in_place.hpp"
+#include "engine/observer.hpp"
 
 namespace fumo {
 namespace {
@@ -15,6 +16,20 @@ Source stable_source(const StorageRef& storage, const Layout& layout) {
   Node& version = version_of(storage);
   if (storage_of(storage).exposed) return saved_copy(version, layout);
   return {NodeRef(&version), layout};
+}
+
+bool is_on_another_device(const Node& node) {
+  return node.device ? node.device.device() != current_device : node.arity > 0 && node.home != current_device;
+}
+
+/// Computes the source on its own device, from which fusing would take the work away. A read of under half of it
+/// gets a copy, so that the rest need not move.
+Source part_to_fetch(Source source) {
+  flush(*source.node);
+  const Span span = source.layout.span();
+  if (2 * span.size() >= source.node->size) return source;
+  source.layout.offset -= span.begin;
+  return {clone(*source.node, span), source.layout};
 }
 
 NodeRef record_take(const Array& array) {
@@ -44,7 +59,14 @@ Source source_of(Input input, const Dims& shape) {
 
 NodeRef start_recipe(NodeKind kind, DType dtype, const Dims& shape, std::span<const Source> sources) {
   NodeRef node = make_node(kind, dtype, shape);
-  for (const Source& source : sources) add_edge(*node, source.node.get(), source.layout);
+  for (const Source& source : sources) {
+    if (source.node && is_on_another_device(*source.node)) [[unlikely]] {
+      const Source part = part_to_fetch(source);
+      add_edge(*node, part.node.get(), part.layout);
+    } else {
+      add_edge(*node, source.node.get(), source.layout);
+    }
+  }
   for (Observer* observer : observers) observer->recorded(*node);
   return node;
 }

@@ -59,9 +59,10 @@ struct Node : Pooled<Node> {
   Op op = Op::Copy;
   Routine routine = Routine::MatMul;
   std::uint8_t arity = 0;
-  bool across = false;     ///< Of a Reduce; see `BasicOrder`.
-  bool addresses = false;  ///< Index arithmetic, which is cheaper to repeat than to store.
-  bool distinct = false;   ///< Of addresses: none repeats.
+  bool across = false;             ///< Of a Reduce; see `BasicOrder`.
+  bool addresses = false;          ///< Index arithmetic, which is cheaper to repeat than to store.
+  bool distinct = false;           ///< Of addresses: none repeats.
+  DeviceId home = current_device;  ///< Where a recipe is computed.
   std::int32_t references = 0;
   std::int32_t storages = 0;  ///< How many of the references are storages.
   std::int64_t size;
@@ -86,7 +87,8 @@ struct Node : Pooled<Node> {
   /// An integer that no element equals, if `has_absent`.
   std::int64_t absent = 0;
   bool has_absent = false;
-  bool measured = false;  ///< `bounds` are the least and greatest elements.
+  bool device_only = false;  ///< Foreign code may write to `device`, so the host keeps no copy.
+  bool measured = false;     ///< `bounds` are the least and greatest elements.
 
   /// For cutting long recipes; see depth.hpp.
   std::uint16_t depth = 0;

@@ -11,8 +11,8 @@ constexpr std::size_t kBytesPerTrip = 64 << 10;
 std::size_t bytes_in(const Node& node, Span span) {
   return static_cast<std::size_t>(span.size() * size_of(node.dtype));
 }
-char* start_of(const Node& node, const Buffer& buffer, Span span) {
-  return buffer.data() + span.begin * size_of(node.dtype);
+char* start_of(const Node& node, Buffer& buffer, Span span) {
+  return buffer.reclaim() + span.begin * size_of(node.dtype);
 }
 
 void count_copy(std::size_t bytes) { counters.bytes_copied += static_cast<std::int64_t>(bytes); }
@@ -29,6 +29,12 @@ void forget_facts(Node& node) {
 char* kernel_data(Node& node) {
   DeviceMemory* memory = backend().memory();
   if (memory == nullptr) return node.host.data();
+  // The way through the host works between any two devices, and the copy there spares the next move half of it.
+  if (node.device && node.device.device() != current_device) {
+    if (node.device_only) fail(ErrorKind::Runtime, "this array is shared on another GPU; use a dup of it here");
+    host_data(node);
+    node.device = Buffer();
+  }
   if (!node.device) {
     node.device = Buffer(Place::Device, node.bytes());
     node.stale = {0, node.size};
@@ -39,7 +45,7 @@ char* kernel_data(Node& node) {
     count_copy(bytes);
     node.stale = {};
   }
-  return node.device.data();
+  return node.device.reclaim();
 }
 
 char* host_data(Node& node) {
@@ -54,14 +60,22 @@ char* host_data(Node& node) {
 void read_span(Node& node, Span span, void* elements) {
   const std::size_t bytes = bytes_in(node, span);
   if (node.host) {
-    std::memcpy(elements, start_of(node, node.host, span), bytes);
+    backend().host().copy(elements, start_of(node, node.host, span), bytes);
   } else {
+    const OnDevice holder(node.device.device());
     backend().memory()->download(elements, start_of(node, node.device, span), bytes);
   }
   count_copy(bytes);
 }
 
+void write_to_device(Node& node, Span span, const void* elements) {
+  const OnDevice holder(node.device.device());
+  backend().memory()->upload(start_of(node, node.device, span), elements, bytes_in(node, span));
+  wrote_in_kernel(node);
+}
+
 bool note_small_access(Node& node) {
+  if (node.device_only) return false;
   if (!node.host && static_cast<std::size_t>(++node.small_accesses) * kBytesPerTrip >= node.bytes()) host_data(node);
   return static_cast<bool>(node.host);
 }
@@ -83,6 +97,7 @@ NodeRef clone(Node& node, Span span) {
   NodeRef copy = make_node(NodeKind::Stored, node.dtype, {span.size()});
   // A large copy that the device has anyway is far quicker there.
   if (node.device && (!node.host || (node.stale.empty() && copy->bytes() > kBytesPerTrip))) {
+    const OnDevice holder(node.device.device());
     copy->device = Buffer(Place::Device, copy->bytes());
     copy_kernel_data(copy->device.data(), start_of(node, node.device, span), copy->bytes());
   } else {
@@ -102,7 +117,7 @@ void copy_kernel_data(char* to, const char* from, std::size_t bytes) {
   if (DeviceMemory* memory = backend().memory()) {
     memory->copy(to, from, bytes);
   } else {
-    std::memcpy(to, from, bytes);
+    backend().host().copy(to, from, bytes);
   }
   count_copy(bytes);
 }

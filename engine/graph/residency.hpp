@@ -5,12 +5,14 @@
 
 namespace fumo {
 
-/// The elements where kernels want them, brought there first if need be.
+/// The elements where the current device's kernels want them, brought there first if need be.
 char* kernel_data(Node& node);
 /// The elements on the host, which keeps them from now on.
 char* host_data(Node& node);
 /// Copies elements out, without making the host keep them.
 void read_span(Node& node, Span span, void* elements);
+/// Copies elements into a node that only a device has.
+void write_to_device(Node& node, Span span, const void* elements);
 
 /// Counts an access to a few elements. Once such trips have cost as much as fetching the whole node would, that is
 /// done. Tells whether the host has it.

@@ -3,7 +3,6 @@
 #include "engine/flush.hpp"
 #include "engine/graph/residency.hpp"
 #include "engine/immediate.hpp"
-#include "engine/in_place.hpp"
 
 namespace fumo {
 namespace {
@@ -27,13 +26,19 @@ void flush_all(const std::vector<NodeRef>& versions) {
   for (const NodeRef& version : versions) {
     if (!version->stored() && version->size != 0) roots.push_back(version.get());
   }
-  if (!roots.empty()) flush(roots);
+  for (std::span<Node*> rest = roots; !rest.empty();) {
+    const DeviceId home = rest.front()->home;
+    const auto others = std::ranges::find_if(rest, [home](const Node* root) { return root->home != home; });
+    flush({rest.begin(), others});
+    rest = {others, rest.end()};
+  }
 }
 
 }  // namespace
 
 Number read_element(const Array& array, std::int64_t address) {
   const Operation operation;
+  collect_for_warm_memory();
   return element_of(array.storage, array.indexed() ? element_of(array.index, address).to_int() : address);
 }
 
@@ -46,6 +51,7 @@ void read_all(const Array& array, void* elements) {
   const std::int64_t count = array.size();
   if (count == 0) return;
   const Operation operation;
+  collect_for_warm_memory();
   const NodeRef node(&version_of(array.storage));
   const bool small = count <= immediate_limit();
   if (small && node->stored()) note_small_access(*node);
@@ -63,25 +69,18 @@ void read_all(const Array& array, void* elements) {
   }
 }
 
-void* pin(const Array& array) {
-  const Operation operation;
-  Storage& storage = storage_of(array.storage);
-  if (element_count(storage.shape) == 0) return nullptr;
-  const NodeRef node = writable_version(storage, {0, element_count(storage.shape)});
-  char* data = host_data(*node);
-  node->device = Buffer();
-  wrote_on_host(*node, {0, node->size});
-  storage.pinned = true;
-  return data;
-}
-
 void evaluate(std::span<const Array> arrays) {
   const Operation operation;
-  std::vector<NodeRef> versions;
+  collect_for_warm_memory();
+  std::vector<const Storage*> pending;
   for (const Array& array : arrays) {
-    const NodeRef& version = storage_of(array.storage).version;
-    if (version && !version->stored()) versions.push_back(version);
+    const Storage& storage = storage_of(array.storage);
+    if (storage.version && !storage.version->stored()) pending.push_back(&storage);
   }
+  // The caller's order may be a hash table's or the heap's, and would give other kernels on each run.
+  std::ranges::sort(pending, {}, &Storage::serial);
+  std::vector<NodeRef> versions;
+  for (const Storage* storage : pending) versions.push_back(storage->version);
   flush_all(versions);
 }
 

@@ -68,9 +68,12 @@ void write_on_host(const Array& target, const char* elements, bool repeated) {
 
 bool try_on_host(const Array& target, Input value) {
   Storage& storage = storage_of(target.storage);
+  if (storage.pinned && storage.version->device_only) return false;
   // One thread going in order settles clashes, and more quickly than sorting them out would.
   if (storage.pinned || (kernel_place() == Place::Host && may_clash(target, value))) {
     const Array values = brought_to_host(value.array != nullptr ? *value.array : filled(*value.number, {}));
+    // If the values share a pinned storage's version, this moves them out of the memory that is to be written.
+    if (storage.pinned) writable_version(storage, {});
     write_on_host(target, HostElements(values, target.shape).data(), false);
     return true;
   }
@@ -163,14 +166,23 @@ NodeRef next_version(const Array& target, Input value) {
   return finish_recipe(std::move(put));
 }
 
+/// Whether a write should be a recipe for the next version, which costs a pass over the whole storage but fuses.
+bool suits_a_recipe(const Array& target) {
+  const Storage& storage = storage_of(target.storage);
+  const std::int64_t size = element_count(storage.shape);
+  if (storage.pinned || target.size() < size / kLargeWriteShare) return false;
+  if (target.size() == size && !target.indexed()) return true;
+  // Stored elements that nothing has read need no saving, so there writing in place does the least.
+  const Node* version = storage.version.get();
+  return version == nullptr || !version->stored() || version->read.overlaps(reach_of(target));
+}
+
 void write(const Array& target, Input value) {
   Storage& storage = storage_of(target.storage);
   // Sharing the value's version beats even a short copy.
   const bool shares = value.array != nullptr && !storage.pinned && is_whole(target) && is_whole(*value.array);
   if (!shares && try_on_host(target, value)) return;
-  if (target.size() >= element_count(storage.shape) / kLargeWriteShare) {
-    return set_version(storage, next_version(target, value));
-  }
+  if (suits_a_recipe(target)) return set_version(storage, next_version(target, value));
   // The Put's own reads are among those that `writable_version` moves out of the way.
   const NodeRef put = start_put(target, value);
   ++counters.operations;
@@ -199,9 +211,7 @@ void write_element(const Array& target, std::int64_t address, const Number& valu
                       [&](auto size) { std::memcpy(node->host.data() + position * size, value.bytes.data(), size); });
     return wrote_on_host(*node, span);
   }
-  backend().memory()->upload(node->device.data() + position * size_of(value.dtype), value.bytes.data(),
-                             size_of(value.dtype));
-  wrote_in_kernel(*node);
+  write_to_device(*node, span, value.bytes.data());
 }
 
 }  // namespace fumo

@@ -15,6 +15,7 @@ struct Failure {
   int jump = 0;
   ErrorKind kind = ErrorKind::Internal;
   std::string message;
+  Library library = Library::None;
 };
 
 thread_local Failure failure;
@@ -27,7 +28,19 @@ VALUE array_error(VALUE self, const char* name) {
   return space->narray == Qnil ? rb_eRuntimeError : rb_const_get(space->narray, rb_intern(name));
 }
 
-VALUE error_class(VALUE self, ErrorKind kind) {
+VALUE library_error(ErrorKind kind, Library library) {
+  if (kind == ErrorKind::Memory) return rb_path2class("Fumo::CUDA::OutOfMemoryError");
+  switch (library) {
+    case Library::Driver: return rb_path2class("Fumo::CUDA::DriverError");
+    case Library::Nvrtc: return rb_path2class("Fumo::CUDA::NVRTCError");
+    case Library::Cublas: return rb_path2class("Fumo::CUDA::CublasError");
+    case Library::Cudnn: return rb_path2class("Fumo::CUDA::CUDNNError");
+    default: return rb_path2class("Fumo::CUDA::RuntimeError");
+  }
+}
+
+VALUE error_class(VALUE self, ErrorKind kind, Library library) {
+  if (library != Library::None) return library_error(kind, library);
   switch (kind) {
     case ErrorKind::Argument: return rb_eArgError;
     case ErrorKind::Cast: return array_error(self, "CastError");
@@ -113,7 +126,7 @@ void detail::note_failure() noexcept {
   } catch (const Jump& jump) {
     failure.jump = jump.state;
   } catch (const Error& error) {
-    failure = {0, error.kind(), error.what()};
+    failure = {0, error.kind(), error.what(), error.library()};
   } catch (const std::bad_alloc&) {
     failure = {0, ErrorKind::Memory, "out of memory"};
   } catch (const std::exception& error) {
@@ -124,8 +137,9 @@ void detail::note_failure() noexcept {
 void detail::raise_failure(VALUE self) {
   if (failure.jump != 0) rb_jump_tag(failure.jump);
   const ErrorKind kind = failure.kind;
+  const Library library = failure.library;
   const VALUE message = rb_utf8_str_new(failure.message.data(), static_cast<long>(failure.message.size()));
-  rb_exc_raise(rb_exc_new_str(error_class(self, kind), message));
+  rb_exc_raise(rb_exc_new_str(error_class(self, kind, library), message));
 }
 
 }  // namespace fumo::ruby

@@ -1,4 +1,5 @@
 // The extension's entry point. It defines no array class and loads no back end.
+#include "ruby_ext/ext/devices.hpp"
 #include "ruby_ext/ext/methods.hpp"
 #include "runtime/runtime.hpp"
 
@@ -10,4 +11,5 @@ extern "C" [[gnu::visibility("default")]] void Init_fumo_ext() {
   fumo::ruby::define_control(fumo);
   fumo::ruby::define_scalar(fumo);
   fumo::ruby::define_native(fumo);
+  fumo::ruby::define_devices(fumo);
 }

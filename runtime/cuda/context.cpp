@@ -4,11 +4,11 @@
 
 #include "engine/lock.hpp"
 #include "engine/log.hpp"
-#include "engine/settings.hpp"
+#include "engine/observer.hpp"
 
 namespace fumo::cuda {
 
-Properties::Properties(int ordinal) {
+Properties::Properties(int ordinal) : id(static_cast<DeviceId>(ordinal)) {
   const auto& driver = started_driver();
   const auto query = [&](CUresult result) { driver.require(result, "query the GPU"); };
   const auto attribute = [&](CUdevice_attribute which) {
@@ -34,8 +34,9 @@ Properties::Properties(int ordinal) {
 
 // The context is never released: destroying it would only slow the exit.
 Context::Context(const Properties& properties) : properties_(properties) {
-  driver_.require(driver_.cuDevicePrimaryCtxRetain(&context_, properties.device), "create a CUDA context");
-  driver_.require(enter().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a CUDA stream");
+  driver_.require(driver_.cuDevicePrimaryCtxRetain(&context_, properties.device),
+                  "create a CUDA context (cuDevicePrimaryCtxRetain)");
+  driver_.require(enter().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a CUDA stream (cuStreamCreate)");
 }
 
 Context::~Context() {
@@ -44,7 +45,7 @@ Context::~Context() {
 
 const Driver& Context::enter() const {
   if (driver_is_inherited()) refuse_inherited_driver();
-  driver_.require(driver_.cuCtxSetCurrent(context_), "enter the CUDA context");
+  driver_.require(driver_.cuCtxSetCurrent(context_), "enter the CUDA context (cuCtxSetCurrent)");
   return driver_;
 }
 
@@ -54,8 +55,9 @@ const Driver* Context::try_enter() const noexcept {
 
 void Context::synchronize() const {
   enter();
-  ++counters.syncs;
-  blocking([&] { driver_.require(driver_.cuStreamSynchronize(stream_), "finish the GPU's work"); });
+  const Wait wait;
+  blocking(
+      [&] { driver_.require(driver_.cuStreamSynchronize(stream_), "finish the GPU's work (cuStreamSynchronize)"); });
 }
 
 }  // namespace fumo::cuda

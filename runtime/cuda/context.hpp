@@ -1,6 +1,7 @@
 // A device's primary context, which other libraries in the process share, and Fumo's stream in it.
 #pragma once
 
+#include "engine/devices.hpp"
 #include "runtime/cuda/driver.hpp"
 
 namespace fumo::cuda {
@@ -9,6 +10,7 @@ namespace fumo::cuda {
 struct Properties {
   explicit Properties(int ordinal);
 
+  DeviceId id = 0;
   CUdevice device = 0;
   int architecture = 0;  ///< 90 for compute capability 9.0.
   int driver_major = 0;  ///< The newest CUDA release that the driver runs.

@@ -18,7 +18,7 @@ constexpr std::int64_t kMaxBlocks = std::numeric_limits<std::int32_t>::max();
 }  // namespace
 
 Device::Device(int ordinal) {
-  const DiskCache cache(settings().cache_dir);
+  const DiskCache cache = DiskCache::configured();
   blocking([&] {
     const Properties properties(ordinal);
     // The compiler comes first, so that a process that falls back to the CPU for want of it holds no context.
@@ -51,13 +51,14 @@ void Device::launch_with(const Function& function, Grid grid, const void** param
   driver.require(driver.cuLaunchKernel(function.handle, static_cast<unsigned>(grid.blocks), 1, 1,
                                        static_cast<unsigned>(grid.threads), 1, 1, 0, context_->stream(),
                                        const_cast<void**>(parameter_addresses), nullptr),
-                 "launch a kernel");
+                 "launch a kernel (cuLaunchKernel)");
 }
 
 void Device::fill(void* address, std::uint8_t byte, std::size_t count) {
   if (count == 0) return;
   const auto& driver = context_->enter();
-  driver.require(driver.cuMemsetD8Async(device_pointer(address), byte, count, context_->stream()), "fill GPU memory");
+  driver.require(driver.cuMemsetD8Async(device_pointer(address), byte, count, context_->stream()),
+                 "fill GPU memory (cuMemsetD8Async)");
 }
 
 void Device::synchronize() { context_->synchronize(); }
@@ -68,5 +69,7 @@ CUstream_st* Device::stream() {
 }
 
 DeviceMemory& Device::memory() { return *memory_; }
+
+Fences& Device::fences() { return memory_->fences(); }
 
 }  // namespace fumo::cuda

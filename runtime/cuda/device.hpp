@@ -4,8 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <type_traits>
+#include <typeindex>
+#include <unordered_map>
 
 #include "engine/backend.hpp"
+#include "engine/lock.hpp"
 
 // The driver's handles, so that this header needs no toolkit.
 struct CUfunc_st;
@@ -14,6 +18,7 @@ struct CUstream_st;
 namespace fumo::cuda {
 
 class Context;
+class Fences;
 class Memory;
 class Module;
 class Modules;
@@ -57,12 +62,30 @@ class Device {
   /// Makes the context current on this thread, for a library that will use the stream.
   CUstream_st* stream();
   DeviceMemory& memory();
+  Fences& fences();
   Context& context() { return *context_; }
+
+  /// This device's handle of a library, such as `Blas`, made at its first use from the device or its context.
+  template <class Handle>
+  Handle& library() {
+    auto& handle = libraries_[typeid(Handle)];
+    if (!handle) {
+      blocking([&] {
+        if constexpr (std::is_constructible_v<Handle, Device&>) {
+          handle = std::make_shared<Handle>(*this);
+        } else {
+          handle = std::make_shared<Handle>(context());
+        }
+      });
+    }
+    return *static_cast<Handle*>(handle.get());
+  }
 
  private:
   std::unique_ptr<Context> context_;
   std::unique_ptr<Memory> memory_;
   std::unique_ptr<Modules> modules_;
+  std::unordered_map<std::type_index, std::shared_ptr<void>> libraries_;
 };
 
 /// Every routine but MatMul. Scratch memory comes from `Buffer(Place::Device, bytes)`.

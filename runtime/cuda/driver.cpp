@@ -12,7 +12,7 @@ bool inherited = false;
 
 const Driver* start_driver() {
   Driver driver;
-  driver.require(driver.cuInit(0), "start the NVIDIA driver");
+  driver.require(driver.cuInit(0), "start the NVIDIA driver (cuInit)");
   pthread_atfork(nullptr, nullptr, [] { inherited = true; });
   // Never destroyed, since arrays may be freed at any point of the exit.
   return new Driver(driver);
@@ -20,12 +20,12 @@ const Driver* start_driver() {
 
 }  // namespace
 
-void Driver::report(CUresult result, const char* action) const {
+void Driver::report(CUresult result, const char* action, Library blamed) const {
   const char* name = nullptr;
   const char* meaning = nullptr;
   const bool known =
       cuGetErrorName(result, &name) == CUDA_SUCCESS && cuGetErrorString(result, &meaning) == CUDA_SUCCESS;
-  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::Memory : ErrorKind::Backend,
+  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::Memory : ErrorKind::Backend, blamed,
        known ? fmt::format("cannot {}: {} ({})", action, meaning, name)
              : fmt::format("cannot {}: CUDA error {}", action, static_cast<int>(result)));
 }
@@ -39,7 +39,7 @@ const Driver& started_driver() {
 bool driver_is_inherited() { return inherited; }
 
 void refuse_inherited_driver() {
-  fail(ErrorKind::Backend,
+  fail(ErrorKind::Backend, Library::Runtime,
        "the GPU cannot be used in a process that was forked after CUDA started; "
        "fork before the first use of an array, or set FUMO_BACKEND=cpu");
 }

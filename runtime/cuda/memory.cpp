@@ -21,7 +21,7 @@ void* Memory::try_to_allocate(std::size_t bytes) {
                           ? driver.cuMemAllocAsync(&address, bytes, context_.stream())
                           : driver.cuMemAlloc(&address, bytes);
   if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
-  driver.require(result, "allocate GPU memory");
+  driver.require(result, "allocate GPU memory (cuMemAlloc)");
   return std::bit_cast<void*>(address);
 }
 
@@ -49,7 +49,7 @@ void Memory::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   const auto& driver = context_.enter();
   driver.require(driver.cuMemcpyDtoDAsync(device_pointer(to), device_pointer(from), bytes, context_.stream()),
-                 "copy on the GPU");
+                 "copy on the GPU (cuMemcpyDtoDAsync)");
 }
 
 }  // namespace fumo::cuda

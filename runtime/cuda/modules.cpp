@@ -10,7 +10,7 @@ namespace fumo::cuda {
 
 Module::Module(const Context& context, const std::string& image) : context_(context) {
   const auto& driver = context.enter();
-  driver.require(driver.cuModuleLoadData(&handle_, image.c_str()), "load a kernel");
+  driver.require(driver.cuModuleLoadData(&handle_, image.c_str()), "load a kernel (cuModuleLoadData)");
 }
 
 Module::~Module() {
@@ -20,7 +20,8 @@ Module::~Module() {
 CUfunction Module::function(const char* name) const {
   const auto& driver = context_.enter();
   CUfunction handle = nullptr;
-  driver.require(driver.cuModuleGetFunction(&handle, handle_, name), "find a kernel in its module");
+  driver.require(driver.cuModuleGetFunction(&handle, handle_, name),
+                 "find a kernel in its module (cuModuleGetFunction)");
   return handle;
 }
 

@@ -4,25 +4,13 @@
 #include <cstring>
 
 #include "engine/lock.hpp"
-#include "engine/settings.hpp"
+#include "engine/observer.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 
 namespace fumo::cuda {
 namespace {
 
 constexpr std::size_t kUploadAlignment = 256;
-// One core copies at a fraction of the bus's speed. Less than this is not worth waking another.
-constexpr std::size_t kBytesPerThread = std::size_t{512} << 10;
-
-void copy_on_host(char* to, const char* from, std::size_t bytes) {
-  if (bytes <= kBytesPerThread) {
-    std::memcpy(to, from, bytes);
-    return;
-  }
-  parallel_for(static_cast<std::int64_t>(bytes), kBytesPerThread, [&](std::int64_t begin, std::int64_t end) {
-    std::memcpy(to + begin, from + begin, static_cast<std::size_t>(end - begin));
-  });
-}
 
 }  // namespace
 
@@ -41,20 +29,21 @@ const Staging::Segment& Staging::segment(std::size_t index) {
   if (found.data != nullptr) return found;
   const auto& driver = context_.enter();
   if (found.done == nullptr)
-    driver.require(driver.cuEventCreate(&found.done, CU_EVENT_DISABLE_TIMING), "make an event");
+    driver.require(driver.cuEventCreate(&found.done, CU_EVENT_DISABLE_TIMING), "make an event (cuEventCreate)");
   void* data = nullptr;
-  driver.require(driver.cuMemHostAlloc(&data, kSegmentBytes, 0), "pin host memory");
+  driver.require(driver.cuMemHostAlloc(&data, kSegmentBytes, 0), "pin host memory (cuMemHostAlloc)");
   found.data = static_cast<char*>(data);
   return found;
 }
 
 void Staging::advance() {
   const auto& driver = context_.enter();
-  driver.require(driver.cuEventRecord(segment(current_).done, context_.stream()), "record an event");
+  driver.require(driver.cuEventRecord(segment(current_).done, context_.stream()), "record an event (cuEventRecord)");
   // An event that was never recorded counts as complete.
   auto* const next_is_free = segment(current_ + 1).done;
   if (driver.cuEventQuery(next_is_free) != CUDA_SUCCESS) {
-    blocking([&] { driver.require(driver.cuEventSynchronize(next_is_free), "finish the GPU's work"); });
+    blocking(
+        [&] { driver.require(driver.cuEventSynchronize(next_is_free), "finish the GPU's work (cuEventSynchronize)"); });
   }
   ++current_;
   used_ = 0;
@@ -67,8 +56,9 @@ void Staging::upload(CUdeviceptr device, const char* host, std::size_t bytes) {
       const auto part = std::min(bytes - start, kSegmentBytes);
       if (used_ + part > kSegmentBytes) advance();
       char* const pinned = segment(current_).data + used_;
-      copy_on_host(pinned, host + start, part);
-      driver.require(driver.cuMemcpyHtoDAsync(device + start, pinned, part, context_.stream()), "copy to the GPU");
+      parallel_copy(pinned, host + start, part);
+      driver.require(driver.cuMemcpyHtoDAsync(device + start, pinned, part, context_.stream()),
+                     "copy to the GPU (cuMemcpyHtoDAsync)");
       used_ += (part + kUploadAlignment - 1) / kUploadAlignment * kUploadAlignment;
     }
   };
@@ -87,7 +77,7 @@ void Staging::download(char* host, CUdeviceptr device, std::size_t bytes) {
   const std::size_t last = (bytes - 1) / kSegmentBytes;
   const std::array<Segment, 2> pair{segment(0), segment(last > 0 ? 1 : 0)};
   const auto size_of_part = [&](std::size_t part) { return std::min(bytes - part * kSegmentBytes, kSegmentBytes); };
-  const auto require = [&](CUresult result) { driver.require(result, "read the GPU's results"); };
+  const auto require = [&](CUresult result) { driver.require(result, "read the GPU's results (cuMemcpyDtoHAsync)"); };
   const auto request = [&](std::size_t part) {
     const auto& [data, done] = pair[part % 2];
     require(driver.cuMemcpyDtoHAsync(data, device + part * kSegmentBytes, size_of_part(part), context_.stream()));
@@ -96,10 +86,10 @@ void Staging::download(char* host, CUdeviceptr device, std::size_t bytes) {
   const auto collect = [&](std::size_t part) {
     const auto& [data, done] = pair[part % 2];
     require(part < last ? driver.cuEventSynchronize(done) : driver.cuStreamSynchronize(context_.stream()));
-    copy_on_host(host + part * kSegmentBytes, data, size_of_part(part));
+    parallel_copy(host + part * kSegmentBytes, data, size_of_part(part));
   };
 
-  ++counters.syncs;
+  const Wait wait;
   blocking([&] {
     request(0);
     for (std::size_t part = 0; part <= last; ++part) {

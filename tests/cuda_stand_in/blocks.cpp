@@ -33,6 +33,13 @@ struct Thread {
 
 using Warp = std::span<Thread>;
 
+std::size_t count_of(Dim3 size) { return std::size_t{size.x} * size.y * size.z; }
+
+Dim3 place_in(Dim3 size, std::size_t number) {
+  return {static_cast<unsigned>(number % size.x), static_cast<unsigned>(number / size.x % size.y),
+          static_cast<unsigned>(number / size.x / size.y)};
+}
+
 bool has_lane(unsigned mask, std::size_t lane) { return ((mask >> lane) & 1) != 0; }
 
 Word result_for(const Thread& thread, Warp warp, unsigned lanes) {
@@ -70,22 +77,23 @@ class Scheduler {
     return scheduler;
   }
 
-  void run_grid(const Entry& entry, unsigned blocks, unsigned threads, void* const* parameters) {
+  void run_grid(const Entry& entry, Dim3 grid, Dim3 block, void* const* parameters) {
     entry_ = &entry;
     parameters_ = parameters;
-    running_ = {{0, 0, 0}, {0, 0, 0}, {threads, 1, 1}, {blocks, 1, 1}, meet};
+    running_ = {{0, 0, 0}, {0, 0, 0}, block, grid, meet};
     *entry.running = &running_;
-    for (; running_.block.x < blocks; ++running_.block.x) {
+    for (std::size_t number = 0; number < count_of(grid); ++number) {
+      running_.block = place_in(grid, number);
       std::fill(entry.shared_begin, entry.shared_end, static_cast<char>(kPoison));
       backwards_ = !backwards_;
-      run_block(std::span(threads_).first(threads));
+      run_block(std::span(threads_).first(count_of(block)));
     }
   }
 
  private:
   static Word meet(Collective kind, unsigned mask, Word value, unsigned source) {
     auto& self = instance();
-    const unsigned index = self.running_.thread.x;
+    const unsigned index = self.running_number_;
     require(kind == Collective::Barrier || has_lane(mask, index % kWarpSize), "a lane is missing from its own mask");
     auto& thread = self.threads_[index];
     thread.state = State::Waiting;
@@ -133,7 +141,8 @@ class Scheduler {
       for (std::size_t turn = 0; turn < warp.size(); ++turn) {
         auto& thread = warp[in_order(turn, warp.size())];
         if (thread.state != State::Ready) continue;
-        running_.thread.x = static_cast<unsigned>(&thread - threads_.data());
+        running_number_ = static_cast<unsigned>(&thread - threads_.data());
+        running_.thread = place_in(running_.block_size, running_number_);
         thread.switch_sides();
       }
       progressed = false;
@@ -161,6 +170,7 @@ class Scheduler {
 
   std::array<Thread, kMaxThreads> threads_;
   Running running_{};
+  unsigned running_number_ = 0;  ///< Within its block.
   const Entry* entry_ = nullptr;
   void* const* parameters_ = nullptr;
   // Every other block runs its threads backwards, so that a missing barrier shows in one order or the other.
@@ -169,8 +179,8 @@ class Scheduler {
 
 }  // namespace
 
-void run_grid(const Entry& entry, unsigned blocks, unsigned threads, void* const* parameters) {
-  Scheduler::instance().run_grid(entry, blocks, threads, parameters);
+void run_grid(const Entry& entry, Dim3 grid, Dim3 block, void* const* parameters) {
+  Scheduler::instance().run_grid(entry, grid, block, parameters);
 }
 
 }  // namespace stand_in

@@ -8,6 +8,6 @@ namespace stand_in {
 inline constexpr unsigned kMaxThreads = 1024;
 
 /// Aborts if threads wait for each other in a way that would hang a GPU.
-void run_grid(const Entry& entry, unsigned blocks, unsigned threads, void* const* parameters);
+void run_grid(const Entry& entry, Dim3 grid, Dim3 block, void* const* parameters);
 
 }  // namespace stand_in

@@ -6,18 +6,23 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <regex>
 #include <string>
+#include <vector>
 
 #include "jit/shared_library.hpp"
 
 struct _nvrtcProgram {
   std::string source;
-  std::string log;
-  std::string library;
+  std::string name;
+  std::vector<std::string> expressions{};
+  std::string log{};
+  std::string library{};
+  std::string lowered_name{};
 };
 
 namespace {
@@ -70,7 +75,7 @@ std::uint64_t build_digest() {
 
 nvrtcResult compile_for_device(_nvrtcProgram& program, int option_count, const char* const* options) {
   nvrtcProgram handle = nullptr;
-  real().nvrtcCreateProgram(&handle, program.source.c_str(), "kernel.cu", 0, nullptr, nullptr);
+  real().nvrtcCreateProgram(&handle, program.source.c_str(), program.name.c_str(), 0, nullptr, nullptr);
   const auto result = real().nvrtcCompileProgram(handle, option_count, options);
   std::size_t size = 0;
   real().nvrtcGetProgramLogSize(handle, &size);
@@ -80,11 +85,16 @@ nvrtcResult compile_for_device(_nvrtcProgram& program, int option_count, const c
   return result;
 }
 
-std::string entries_of(const std::string& source) {
+std::string entries_of(const _nvrtcProgram& program) {
+  const std::string& source = program.source;
   static const std::regex kKernel(R"(extern "C" __global__\s+(?:void\s+|__launch_bounds__\([^)]*\)\s*)+(\w+))");
   std::string entries;
   for (std::sregex_iterator match(source.begin(), source.end(), kKernel), end; match != end; ++match) {
     entries += fmt::format("\nSTAND_IN_ENTRY({})\n", match->str(1));
+  }
+  for (std::size_t i = 0; i < program.expressions.size(); ++i) {
+    entries += fmt::format("\nconstexpr auto expression{0} = {1};\nSTAND_IN_ENTRY(expression{0})\n", i,
+                           program.expressions[i]);
   }
   return entries;
 }
@@ -92,8 +102,9 @@ std::string entries_of(const std::string& source) {
 bool compile_for_host(_nvrtcProgram& program) {
   std::filesystem::create_directories(KERNEL_FOLDER);
   const auto stem = fmt::format("{}.{}", program.library, gettid());
-  std::ofstream(stem + ".cpp") << program.source << entries_of(program.source);
-  const auto command = fmt::format("{0} '{1}.cpp' -o '{1}' -lgcc 2>'{1}.log'", kHostCommand, stem);
+  std::ofstream(stem + ".cpp") << program.source << entries_of(program);
+  const auto command = fmt::format("{0} -I'{2}/tests/cuda_stand_in/include' '{1}.cpp' -o '{1}' -lgcc 2>'{1}.log'",
+                                   kHostCommand, stem, PROJECT_FOLDER);
   std::FILE* compiler = popen(command.c_str(), "re");
   if (compiler != nullptr) pclose(compiler);
   program.log = read_file(stem + ".log");
@@ -128,9 +139,9 @@ const char* nvrtcGetErrorString(nvrtcResult result) { return real().nvrtcGetErro
 nvrtcResult nvrtcGetNumSupportedArchs(int* count) { return real().nvrtcGetNumSupportedArchs(count); }
 nvrtcResult nvrtcGetSupportedArchs(int* architectures) { return real().nvrtcGetSupportedArchs(architectures); }
 
-nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* /*name*/, int /*header_count*/,
+nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int /*header_count*/,
                                const char* const* /*headers*/, const char* const* /*header_names*/) {
-  *program = new _nvrtcProgram{source, "", ""};
+  *program = new _nvrtcProgram{source, name};
   return NVRTC_SUCCESS;
 }
 
@@ -139,9 +150,22 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   return NVRTC_SUCCESS;
 }
 
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* expression) {
+  program->expressions.emplace_back(expression);
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, const char** lowered) {
+  const auto position = std::ranges::find(program->expressions, expression) - program->expressions.begin();
+  program->lowered_name = fmt::format("expression{}", position);
+  *lowered = program->lowered_name.c_str();
+  return NVRTC_SUCCESS;
+}
+
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char* const* options) {
   auto key = program->source;
   for (int i = 0; i < option_count; ++i) key += options[i];
+  for (const auto& expression : program->expressions) key += expression;
   const auto digest = XXH3_64bits_withSeed(key.data(), key.size(), build_digest());
   program->library = fmt::format("{}/{:016x}.so", KERNEL_FOLDER, digest);
   if (std::filesystem::exists(program->library)) return NVRTC_SUCCESS;

@@ -21,4 +21,12 @@ class SignaturesTest < Minitest::Test
       assert_empty type.public_methods - Object.methods - builder.build_singleton(declared).methods.keys
     end
   end
+
+  def test_every_public_name_under_cuda_has_a_signature
+    (Fumo::CUDA.constants - [:Cudnn]).map { |name| Fumo::CUDA.const_get(name) }.each do |owner|
+      declared = TypeName("::#{owner}")
+      assert_empty owner.singleton_methods(false) - builder.build_singleton(declared).methods.keys
+      assert_empty owner.public_instance_methods(false) - builder.build_instance(declared).methods.keys
+    end
+  end
 end

@@ -1,0 +1,47 @@
+// What the files of the stand-in for libcuda.so.1 share.
+#pragma once
+
+#include <cuda.h>
+
+#include <bit>
+
+#include "tests/cuda_stand_in/gpu.hpp"
+
+struct CUstream_st {
+  int device;
+  std::shared_ptr<stand_in::Queue> queue;
+};
+
+namespace stand_in {
+
+inline char* pointer(CUdeviceptr address) { return std::bit_cast<char*>(address); }
+
+template <class Action>
+CUresult in_context(const Action& action) {
+  if (!has_context()) return CUDA_ERROR_INVALID_CONTEXT;
+  action();
+  return CUDA_SUCCESS;
+}
+
+/// The stream must be one of the current context.
+template <class Action>
+CUresult in_stream(CUstream stream, const Action& action) {
+  if (has_context() && stream->device != context_device) return CUDA_ERROR_INVALID_HANDLE;
+  return in_context([&] { action(*stream->queue); });
+}
+
+template <class Value>
+CUresult answer(Value* place, Value value) {
+  *place = value;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace stand_in
+
+using stand_in::answer;
+using stand_in::context_device;
+using stand_in::in_context;
+using stand_in::in_stream;
+using stand_in::is_allocated;
+using stand_in::pointer;
+using stand_in::Queue;
