@@ -14,6 +14,10 @@ extern std::int64_t collection_threshold;
 /// than what they pin.
 void collect_garbage();
 
+/// Runs a minor collection if kernels have written enough since the last to pay for one. The flush that follows then
+/// writes to memory that is still in the CPU's caches. Call it inside an `Operation`, before looking at any node.
+void collect_for_warm_memory();
+
 /// Runs a major collection and empties the pools.
 void free_all_possible();
 

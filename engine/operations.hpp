@@ -35,8 +35,9 @@ bool is_allocated(const Array& array);
 /// Drops the values of the array's storage, as if it were new.
 void deallocate(const Array& array);
 Array filled(const Number& value, const Dims& shape);
-/// Int64 values `offset + i . strides`.
-Array iota(const Dims& shape, const Dims& strides, std::int64_t offset = 0);
+/// Int64 values `offset + i . strides`. If they are to be stretched over many `points`, even a few stay a recipe, so
+/// that a gather can load whole rows.
+Array iota(const Dims& shape, const Dims& strides, std::int64_t offset = 0, std::int64_t points = 0);
 /// Copies row-major elements.
 Array from_host(DType dtype, const Dims& shape, const void* elements);
 

@@ -88,25 +88,44 @@ class LoopPrinter {
     reduced_end_ = out_.minimum(out_.binary("add", reduced_begin_, chunk), reduced_end_);
   }
 
+  /// Runs `body` on each vector. If the kernel is small it gets two copies: one with no masks, for a whole vector that
+  /// passes every range test, and one for the edges.
   void for_vectors(const IrValue& begin, const IrValue& end, const Body& body) {
     const int lanes = schedule_.lanes;
-    const auto run_at = [&](const IrValue& start, bool masked) {
+    const auto at = [&](const IrValue& start, const Body& work) {
       scoped([&] {
         coordinate(schedule_.vector_axis) = start;
-        if (masked) {
-          const IrValue left =
-              out_.convert("trunc", out_.minimum(out_.binary("sub", end, start), ir_integer(lanes)), "i32");
-          code_.scope.active = out_.compare("icmp slt", ir_lanes("i32", lanes, [](int i) { return i; }), left);
-        }
-        body();
+        work();
       });
       return add(start, lanes);
     };
-    if (!schedule_.peels_tail) return out_.loop(begin, end, [&](const IrValue& start) { return run_at(start, true); });
-    const IrValue rest = out_.binary("and", out_.binary("sub", end, begin), ir_integer(lanes - 1));
-    const IrValue whole_end = out_.binary("sub", end, rest);
-    out_.loop(begin, whole_end, [&](const IrValue& start) { return run_at(start, false); });
-    out_.when(out_.compare("icmp ne", rest, ir_integer(0)), [&] { run_at(whole_end, true); });
+    const auto left = [&] { return out_.binary("sub", end, coordinate(schedule_.vector_axis)); };
+    const auto run_edge = [&] {
+      const IrValue count = out_.convert("trunc", out_.minimum(left(), ir_integer(lanes)), "i32");
+      code_.scope.active = out_.compare("icmp slt", ir_lanes("i32", lanes, [](int i) { return i; }), count);
+      body();
+    };
+    if (!schedule_.peels_tail) return out_.loop(begin, end, [&](const IrValue& start) { return at(start, run_edge); });
+
+    std::vector<int> tests;
+    at(begin, [&] { tests = code_.range_tests(); });
+    if (tests.empty()) {
+      const IrValue rest = out_.binary("and", out_.binary("sub", end, begin), ir_integer(lanes - 1));
+      const IrValue whole_end = out_.binary("sub", end, rest);
+      out_.loop(begin, whole_end, [&](const IrValue& start) { return at(start, body); });
+      return out_.when(out_.compare("icmp ne", rest, ir_integer(0)), [&] { at(whole_end, run_edge); });
+    }
+    const auto run_interior = [&] {
+      for (const int id : tests) value(id) = out_.splat({"true", "i1"}, code_.type_of(id).lanes);
+      body();
+    };
+    out_.loop(begin, end, [&](const IrValue& start) {
+      return at(start, [&] {
+        const IrValue whole = out_.compare("icmp sge", left(), ir_integer(lanes));
+        out_.when(
+            out_.binary("and", whole, code_.all_hold(tests)), [&] { scoped(run_interior); }, [&] { scoped(run_edge); });
+      });
+    });
   }
 
   /// Calls `body(first, begin, end)` for each stretch of the last reduced axis; `first` numbers its first point.

@@ -2,9 +2,21 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 namespace fumo {
+
+/// A recycled record was last touched a whole collection ago, so it is fetched one allocation ahead. Null is harmless.
+template <class T>
+void prefetch_record(const void* record) {
+  constexpr std::size_t kLine = 64;
+  const auto start = reinterpret_cast<std::uintptr_t>(record);
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < sizeof(T) + kLine - alignof(T); at += kLine) {
+    __builtin_prefetch(reinterpret_cast<const void*>(start + at), 1);
+  }
+}
 
 /// Gives `T` a free list. Create and delete such objects under the engine's lock.
 template <class T>
@@ -16,6 +28,7 @@ class Pooled {
     Link* record = free_;
     free_ = record->next;
     --count_;
+    prefetch_record<T>(free_);
     return record;
   }
 

@@ -59,7 +59,9 @@ void set_version(Storage& storage, NodeRef version) {
 }
 
 Array make_array(DType dtype, const Dims& shape, NodeRef version) {
+  static std::uint64_t made = 0;
   auto* storage = new Storage(dtype, shape);
+  storage->serial = ++made;
   Array array{StorageRef(storage), StorageRef(), shape, row_major_strides(shape), 0, dtype};
   set_version(*storage, std::move(version));
   return array;

@@ -18,6 +18,7 @@ struct Storage : StorageHeader, Pooled<Storage> {
   std::atomic<std::int32_t> exposed = 0;
   NodeRef version;  ///< Null until something is written.
   Dims shape;
+  std::uint64_t serial = 0;  ///< Greater for a later storage.
 
   /// Links among the storages whose version may be a recipe.
   Storage* previous = nullptr;

@@ -76,11 +76,11 @@ Array filled(const Number& value, const Dims& shape) {
   return make_array(make_constant(value, shape));
 }
 
-Array iota(const Dims& shape, const Dims& strides, std::int64_t offset) {
+Array iota(const Dims& shape, const Dims& strides, std::int64_t offset, std::int64_t points) {
   if (checked_count(shape) == 0) return unallocated(DType::Int64, shape);
   const Operation operation;
   const Layout layout{shape, strides, offset};
-  const NodeRef done = try_iota(layout);
+  const NodeRef done = points > immediate_limit() ? NodeRef() : try_iota(layout);
   return make_array(done ? done : record_iota(layout));
 }
 
@@ -88,7 +88,7 @@ Array from_host(DType dtype, const Dims& shape, const void* elements) {
   if (checked_count(shape) == 0) return unallocated(dtype, shape);
   const Operation operation;
   const NodeRef node = retrying_when_full([&] { return make_host_node(dtype, shape); });
-  std::memcpy(node->host.data(), elements, node->bytes());
+  backend().host().copy(node->host.data(), elements, node->bytes());
   return make_array(node);
 }
 

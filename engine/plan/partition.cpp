@@ -9,8 +9,6 @@
 namespace fumo {
 namespace {
 
-// Compile time grows faster than a kernel does, while a cut this rare costs next to nothing.
-constexpr int kMaxKernelCost = 1600;
 // What is left over covers the stores and extents that a group gains after it has filled up.
 constexpr int kArgumentBudget = kMaxArguments - 64;
 // Set aside for a source's address or scalar, until it is known whether the group reads or computes it.
@@ -34,7 +32,8 @@ class Partitioner {
         streams_(target == Target::Cpu ? kHostStreams : kDeviceStreams),
         recomputation_(values),
         uses_(values.size()),
-        stored_(values.size()) {}
+        stored_(values.size()),
+        cuts_(values.size()) {}
 
   Partition run() && {
     for (int id = static_cast<int>(values_.size()) - 1; id >= 0; --id) {
@@ -44,14 +43,17 @@ class Partitioner {
       uses_[id].erase(repeats.begin(), repeats.end());
       if (values_[id].is(NodeKind::Stored)) {
         read_elsewhere(id, kNone);
-      } else if (can_inline(id)) {
+        continue;
+      }
+      cuts_[id] = obstacle(id);
+      if (cuts_[id] == nullptr) {
         for (const Use& use : uses_[id]) compute(id, use, Item::Role::Compute, use.point);
       } else {
         own(id);
       }
     }
     std::ranges::reverse(groups_);
-    return {std::move(groups_), std::move(stored_)};
+    return {std::move(groups_), std::move(stored_), std::move(cuts_)};
   }
 
  private:
@@ -59,24 +61,32 @@ class Partitioner {
   [[nodiscard]] bool has_room(const Group& group, const Value& value, std::int64_t copies, bool unrolled) const {
     const std::int64_t reads = copies * (unrolled ? value.length.hint() : std::ssize(value.operands));
     const std::int64_t words = reads * (1 + kWordsPerSource + std::ssize(group.extents)) + 2 * std::ssize(value.shape);
-    return group.cost + reads <= kMaxKernelCost && group.arguments + words <= kArgumentBudget &&
+    return group.cost + reads <= max_cost_ && group.arguments + words <= kArgumentBudget &&
            group.buffers < streams_.related;
   }
 
-  [[nodiscard]] bool can_inline(int id) const {
+  /// Why the groups that need the value cannot each compute it. Null if they can.
+  [[nodiscard]] const char* obstacle(int id) const {
     const Value& value = values_[id];
     const auto& uses = uses_[id];
-    if (value.node.output || value.is(NodeKind::Call) || value.is(NodeKind::Put)) return false;
-    if (std::ranges::any_of(uses, [](const Use& use) { return use.point == kNone; })) return false;
-    if (value.is(NodeKind::Constant)) return true;
-    if (value.is(NodeKind::Reduce) && !can_unroll(value)) return false;
+    if (value.is(NodeKind::Call)) return "a library computes it";
+    if (value.is(NodeKind::Put)) return "it is written through a list of positions";
+    if (value.node.output) return uses.empty() ? "it was asked for" : "it is needed after this flush too";
+    if (std::ranges::any_of(uses, [](const Use& use) { return use.point == kNone; })) {
+      return "a library call, gather or scatter needs all of it in memory";
+    }
+    if (value.is(NodeKind::Constant)) return nullptr;
+    if (value.chunked()) return "a long reduction is split into stages";
+    if (value.is(NodeKind::Reduce) && !can_unroll(value)) return "its readers' loops do not fit the reduction";
     for (const Use& use : uses) {
       const Group& group = groups_[use.group];
-      if (!group.points[use.point].coordinates && needs_coordinates(value)) return false;
+      if (!group.points[use.point].coordinates && needs_coordinates(value)) return "it is read in another shape";
       const auto copies = std::ssize(std::ranges::equal_range(uses, use.group, {}, &Use::group));
-      if (!has_room(group, value, copies, value.is(NodeKind::Reduce))) return false;
+      if (!has_room(group, value, copies, value.is(NodeKind::Reduce))) return "a kernel that reads it is full";
     }
-    return value.is(NodeKind::Iota) || (fuse_ && recomputation_.pays(id, uses, groups_));
+    if (value.is(NodeKind::Iota)) return nullptr;
+    if (!fuse_) return "fusion is off";
+    return recomputation_.pays(id, uses, groups_) ? nullptr : "its readers would repeat too much work";
   }
 
   /// Adds the value's item at `use`, and asks for its operands. `domain` is where a looping Reduce or a Put works.
@@ -167,11 +177,13 @@ class Partitioner {
 
   const std::vector<Value>& values_;
   bool fuse_;
+  std::int64_t max_cost_ = settings().fusion_cost;
   StreamLimits streams_;
   Recomputation recomputation_;
   std::vector<std::vector<Use>> uses_;
   std::vector<Group> groups_;
   std::vector<bool> stored_;
+  std::vector<const char*> cuts_;
 };
 
 }  // namespace

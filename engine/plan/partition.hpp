@@ -6,8 +6,9 @@
 namespace fumo {
 
 struct Partition {
-  std::vector<Group> groups;  ///< In launch order.
-  std::vector<bool> stored;   ///< Per value: whether it needs a buffer.
+  std::vector<Group> groups;      ///< In launch order.
+  std::vector<bool> stored;       ///< Per value: whether it needs a buffer.
+  std::vector<const char*> cuts;  ///< Per value: why its readers do not compute it, or null if they do.
 };
 
 /// Goes from the outputs back to the inputs. A value is computed inside each group that needs it, unless that is

@@ -54,6 +54,23 @@ std::vector<int> owned_values(const Group& group) {
   return owned;
 }
 
+std::vector<Member> members_of(const Group& group, const std::vector<Value>& values, const std::vector<bool>& stored,
+                               const std::vector<const char*>& cuts) {
+  std::vector<Member> members;
+  const auto add = [&](int id) {
+    // A stage stands for the reduction that follows it.
+    int whole = id;
+    while (values[whole].chunked()) ++whole;
+    const char* cut = stored[id] ? cuts[id] : nullptr;
+    if (members.empty() || members.back().node != values[whole].slot) members.push_back({values[whole].slot, cut});
+  };
+  if (group.call != kNone) add(group.call);
+  for (auto item = group.items.rbegin(); item != group.items.rend(); ++item) {
+    if (item->role != Item::Role::Read) add(item->value);
+  }
+  return members;
+}
+
 /// Once in memory, a library's or a reduction's result is too dear to drop. So is what no later flush would store
 /// of its own accord, or a gather from it would fill a whole buffer every time.
 bool is_worth_keeping(const Value& value) {
@@ -84,6 +101,13 @@ void schedule_releases(Plan& plan, const std::vector<int>& temporaries) {
 
 }  // namespace
 
+Tensor TensorSource::at(char* buffer, std::span<const std::int64_t> steps) const {
+  Tensor tensor{buffer == nullptr ? nullptr : buffer + offset.get(steps) * size_of(dtype), dtype, {}, {}};
+  for (const Resolved& extent : shape) tensor.shape.push_back(extent.get(steps));
+  for (const Resolved& stride : strides) tensor.strides.push_back(stride.get(steps));
+  return tensor;
+}
+
 std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>& varying, Target target, bool fuse) {
   auto plan = std::make_unique<Plan>();
   const std::vector<Value> values = trace_values(graph, varying, target, plan->tape);
@@ -92,12 +116,13 @@ std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>
   at_most(largest.hint() / kExtentDrift, largest);
   const bool narrow = target == Target::Cuda && at_most(largest, kNarrowLimit);
 
-  const auto [groups, stored] = partition(values, target, fuse);
+  const auto [groups, stored, cuts] = partition(values, target, fuse);
   plan->slots = static_cast<int>(values.size());
   std::vector<int> temporaries;
   for (const Group& group : groups) {
     Step step = group.call == kNone ? emit_kernel(group, values, stored, target, narrow)
                                     : call_step(values, values[group.call]);
+    step.members = members_of(group, values, stored, cuts);
     for (const int id : owned_values(group)) {
       const Value& value = values[id];
       const bool puts = value.is(NodeKind::Put);
@@ -106,6 +131,7 @@ std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>
                                   puts ? values[value.operands[2].source].slot : -1});
       (value.node.output || is_worth_keeping(value) ? plan->results : temporaries).push_back(value.slot);
     }
+    step.results_done = plan->results.size();
     plan->steps.push_back(std::move(step));
   }
   schedule_releases(*plan, temporaries);

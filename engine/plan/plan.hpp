@@ -21,6 +21,9 @@ struct TensorSource {
   DType dtype;
   Resolved offset;
   std::vector<Resolved> shape, strides;
+
+  /// `buffer` is the slot's, and `steps` are the values of the plan's tape.
+  [[nodiscard]] Tensor at(char* buffer, std::span<const std::int64_t> steps) const;
 };
 
 struct Allocation {
@@ -31,7 +34,15 @@ struct Allocation {
   bool takes_over = false;
 };
 
+/// A node that a step computes.
+struct Member {
+  int node;
+  /// If it goes to memory: why the steps that read it do not compute it themselves.
+  const char* cut = nullptr;
+};
+
 struct Step {
+  std::vector<Member> members;  ///< In the order of the flush graph.
   std::vector<Allocation> allocations;
 
   /// A kernel, or else a library call whose last tensor is its output.
@@ -43,6 +54,8 @@ struct Step {
 
   /// Temporaries that no later step reads.
   std::vector<int> releases;
+  /// How many of the plan's results are complete after this step.
+  std::size_t results_done = 0;
 };
 
 struct Plan {

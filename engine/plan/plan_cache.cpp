@@ -8,6 +8,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "engine/plan/rehearsal.hpp"
+
 namespace fumo {
 namespace {
 
@@ -27,12 +29,15 @@ struct Variant {
   /// The positions that are not `varying`, as runs.
   std::vector<Span> fixed;
   ReadyPlan ready;
+  /// In a rehearsal, the plan that a GPU would run.
+  std::unique_ptr<Plan> on_device{};
 
   [[nodiscard]] bool accepts(const std::vector<std::int64_t>& given, std::vector<std::int64_t>& steps) const {
     const auto same = [&](Span run) {
       return std::equal(given.begin() + run.begin, given.begin() + run.end, integers.begin() + run.begin);
     };
-    return std::ranges::all_of(fixed, same) && ready.plan->tape.replay(given, steps);
+    return std::ranges::all_of(fixed, same) && (!on_device || on_device->tape.replay(given, steps)) &&
+           ready.plan->tape.replay(given, steps);
   }
 };
 
@@ -101,7 +106,12 @@ class PlanCache {
       if (variant.fixed.empty() || variant.fixed.back().end != i) variant.fixed.push_back({i, i});
       ++variant.fixed.back().end;
     }
-    variant.ready.plan = make_plan(graph, variant.varying, backend().target(), variant.fused);
+    if (backend().target() == Target::Cpu && kernel_place() == Place::Device) {
+      variant.on_device = make_plan(graph, variant.varying, Target::Cuda, variant.fused);
+      variant.ready.plan = imitate(*variant.on_device, graph, variant.varying, variant.fused);
+    } else {
+      variant.ready.plan = make_plan(graph, variant.varying, backend().target(), variant.fused);
+    }
     for (const Step& step : variant.ready.plan->steps) {
       variant.ready.executables.push_back(step.kernel ? executable_for(*step.kernel) : nullptr);
     }

@@ -59,6 +59,48 @@ IrValue IrEvaluator::combine(int reduce, const IrValue& a, const IrValue& b) {
   return arithmetic_.apply(static_cast<Op>(instr.data), instr.type, instr.type, {a, b, {}});
 }
 
+const Instr* IrEvaluator::unsigned_index(int id) const {
+  const Instr& cast = kernel_.code[id];
+  if (cast.op != Op::Cast || cast.type != DType::UInt64) return nullptr;
+  const Instr& index = kernel_.code[cast.in[0]];
+  return index.op == Op::Index && index.type == DType::Int64 ? &index : nullptr;
+}
+
+std::vector<int> IrEvaluator::range_tests() const {
+  AxisSet placed = 0;
+  for (int axis = 0; axis < kernel_.rank(); ++axis) placed |= scope.coordinates[axis] ? axis_bit(axis) : 0;
+  std::vector<int> tests;
+  const auto is_test = [&](int id) { return std::ranges::binary_search(tests, id); };
+  for (int id = 0; id < std::ssize(kernel_.code); ++id) {
+    const Instr& instr = kernel_.code[id];
+    if ((dependence_.axes[id] & ~placed) != 0) continue;
+    const auto [a, b, unused] = instr.in;
+    const bool is_range =
+        instr.op == Op::Lt && unsigned_index(a) != nullptr && unsigned_index(b) != nullptr && dependence_.axes[b] == 0;
+    if (is_range || (instr.op == Op::And && is_test(a) && is_test(b))) tests.push_back(id);
+  }
+  return tests;
+}
+
+IrValue IrEvaluator::all_hold(const std::vector<int>& tests) {
+  IrValue all{"true", "i1"};
+  const auto require = [&](std::string_view comparison, const IrValue& a, const IrValue& b) {
+    all = writer_.binary("and", all, writer_.compare(comparison, a, b));
+  };
+  for (const int id : tests) {
+    const Instr& test = kernel_.code[id];
+    if (test.op != Op::Lt) continue;
+    const Instr& index = *unsigned_index(test.in[0]);
+    const IrValue limit = position(*unsigned_index(test.in[1]));
+    const IrValue first = position(index);
+    const IrValue step = integer(kernel_.accesses[index.access].strides[vector_axis_]);
+    require("icmp sge", limit, ir_integer(0));
+    require("icmp ult", first, limit);
+    require("icmp ult", writer_.binary("add", first, writer_.binary("mul", step, ir_integer(lanes_ - 1))), limit);
+  }
+  return all;
+}
+
 IrValue IrEvaluator::emit(int id) {
   const Instr& instr = kernel_.code[id];
   std::array<IrValue, 3> in;

@@ -30,11 +30,18 @@ class IrEvaluator {
   void hoist(const std::vector<int>& roots, AxisSet axes);
   IrValue combine(int reduce, const IrValue& a, const IrValue& b);
 
+  /// The range tests, and conjunctions of them, that can be decided here: the masks of a write to part of an array.
+  [[nodiscard]] std::vector<int> range_tests() const;
+  /// Whether all of `tests` hold in every lane, found from the first and last lanes alone.
+  IrValue all_hold(const std::vector<int>& tests);
+
   IrScope scope;
 
  private:
   [[nodiscard]] std::vector<int> missing(const std::vector<int>& roots) const;
   IrValue emit(int id);
+  /// The Index that `id` reads as an unsigned number, or null.
+  [[nodiscard]] const Instr* unsigned_index(int id) const;
   /// The Store that fills the gaps of this one, as the parts of contiguous complex numbers do, or `kNoValue`.
   [[nodiscard]] int other_part(int id) const;
   void store(int id);

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 
+#include "engine/memory.hpp"
 #include "ruby_ext/ext/handle.hpp"
 #include "ruby_ext/ext/host_buffer.hpp"
 #include "ruby_ext/ext/methods.hpp"
@@ -60,6 +61,7 @@ VALUE to_binary(VALUE self) {
   const VALUE string = rb_usascii_str_new(nullptr, byte_count(array_of(self).dtype, array_of(self).size()));
   const Array array = array_of(self);
   if (array.size() == 0) return string;
+  prefer_huge_pages(RSTRING_PTR(string), RSTRING_LEN(string));
   if (array.dtype == DType::Bit) {
     read_packed(array, RSTRING_PTR(string));
   } else {

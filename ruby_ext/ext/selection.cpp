@@ -104,6 +104,18 @@ Offsets offsets_of(const IndexList& list, const Axis& axis, std::int64_t origin,
   return {from_host(DType::Int64, list.shape, offsets.data()), ordered};
 }
 
+/// A write through positions that may repeat has to go in order, which is slow. So a list is searched for repeats if
+/// that needs no wait, and costs little beside the `points` that it selects.
+bool is_plainly_distinct(const Array& list, std::int64_t points) {
+  constexpr std::int64_t kLeastPointsEach = 64;
+  constexpr std::int64_t kLeastPoints = 1 << 14;
+  if (points < kLeastPoints || points / kLeastPointsEach < list.size() || !is_on_host(list)) return false;
+  std::vector<std::int64_t> sorted(list.size());
+  read_all(list, sorted.data());
+  std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted) == sorted.end();
+}
+
 void check_vector(const IndexList& list) {
   if (list.shape.size() != 1) fail(ErrorKind::Index, "should be 1-d NArray");
 }
@@ -139,6 +151,7 @@ class Selector {
   struct Term {
     Array offsets;
     int axis;  ///< Of the view, or -1 for a single offset.
+    bool distinct = true;
   };
 
   static void add_axis(Array& view, std::int64_t extent, std::int64_t stride) {
@@ -176,9 +189,8 @@ class Selector {
   void take_list(Array& view, const IndexList& list, const Axis& axis) {
     check_vector(list);
     Offsets offsets = offsets_of(list, axis, std::exchange(view.offset, 0));
-    distinct_ = distinct_ && offsets.distinct;
     add_axis(view, offsets.values.size(), 0);
-    terms_.push_back({std::move(offsets.values), view.rank() - 1});
+    terms_.push_back({std::move(offsets.values), view.rank() - 1, offsets.distinct});
   }
 
   void gather(Selection& result) const {
@@ -190,7 +202,7 @@ class Selector {
       for (const Term& term : terms_) {
         if (term.axis >= 0) shape[term.axis] = 1;
       }
-      addresses = iota(shape, view.strides, view.offset);
+      addresses = iota(shape, view.strides, view.offset, view.size());
     }
     for (const Term& term : terms_) {
       Array offsets = term.offsets;
@@ -200,13 +212,14 @@ class Selector {
       addresses = addresses.storage ? map(Op::Add, addresses, offsets) : offsets;
     }
     result.lazy_offset = view.contiguous() && subscripts_.count(Form::List) == 0;
-    result.view = view_at(source_, addresses, distinct_);
+    const bool distinct = std::ranges::all_of(
+        terms_, [&](const Term& term) { return term.distinct || is_plainly_distinct(term.offsets, view.size()); });
+    result.view = view_at(source_, addresses, distinct);
   }
 
   const Array& source_;
   const Subscripts& subscripts_;
   bool keeps_axes_;
-  bool distinct_ = true;
   int next_ = 0;
   std::vector<Term> terms_;
 };

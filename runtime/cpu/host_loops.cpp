@@ -7,6 +7,7 @@
 #include "runtime/cpu/blas.hpp"
 #include "runtime/cpu/program.hpp"
 #include "runtime/cpu/routines/convolution.hpp"
+#include "runtime/cpu/thread_pool.hpp"
 #include "runtime/runtime.hpp"
 
 namespace fumo {
@@ -155,6 +156,8 @@ class ImmediateLoops final : public HostLoops {
       }
     }
   }
+
+  void copy(void* to, const void* from, std::size_t bytes) override { parallel_copy(to, from, bytes); }
 
   bool call(const Call& call) override {
     if (target_ == Target::Cuda && (call.routine == Routine::MatMul || !host_routine_matches_gpu(call))) return false;

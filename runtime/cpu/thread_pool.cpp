@@ -7,6 +7,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
+#include <cstring>
 #include <exception>
 #include <mutex>
 #include <vector>
@@ -23,6 +24,8 @@ constexpr std::int64_t kMaxThreads = 1024;
 constexpr std::int64_t kPiecesPerThread = 8;
 /// About what a program takes to record its next kernel. Waking a sleeper costs a good part of this.
 constexpr std::chrono::microseconds kSpinTime{100};
+/// Fewer bytes than this are not worth waking another thread for.
+constexpr std::int64_t kCopiedPerThread = 512 << 10;
 /// LLVM recurses deeply, and the default depends on the C library.
 constexpr std::size_t kWorkerStackBytes = 8 << 20;
 
@@ -196,6 +199,12 @@ void run_parallel(std::int64_t count, std::int64_t grain, Work work, const void*
   Job job{.work = work, .context = context, .count = count, .piece = piece, .threads = threads, .shares = nullptr};
   pool().run(job);
   if (job.failure) std::rethrow_exception(job.failure);
+}
+
+void parallel_copy(void* to, const void* from, std::size_t bytes) {
+  parallel_for(static_cast<std::int64_t>(bytes), kCopiedPerThread, [=](std::int64_t begin, std::int64_t end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+  });
 }
 
 }  // namespace fumo

@@ -1,6 +1,7 @@
 // The CPU's worker threads. Use them under the engine's lock.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace fumo {
@@ -22,5 +23,8 @@ void parallel_for(std::int64_t count, std::int64_t grain, const Work& work) {
       },
       &work);
 }
+
+/// As `memcpy`. One core moves only a fraction of what the memory can.
+void parallel_copy(void* to, const void* from, std::size_t bytes);
 
 }  // namespace fumo
