@@ -163,7 +163,7 @@ Array copy_of_view(const rb_memory_view_t& view, const ViewItem& item) {
     }
     strides[axis] = view.strides[axis] / size_of(item.dtype);
   }
-  const Array parts = from_foreign(Place::Host, item.dtype, shape, strides, view.data);
+  Array parts = from_foreign(Place::Host, item.dtype, shape, strides, view.data);
   if (item.count != 2 || !is_float(item.dtype) || item.swapped) return parts;
   return map(Op::MakeComplex, pick(parts, parts.rank() - 1, 0), pick(parts, parts.rank() - 1, 1));
 }
