@@ -68,18 +68,23 @@ std::string& library_folder() {
   return folder;
 }
 
+bool is_users(std::string_view path) { return !path.starts_with(library_folder()) && !path.starts_with("<internal:"); }
+
 /// Reads the call stack without running Ruby code.
 std::string running_line() {
+  if (lacks_gvl) return "";
+  // Unlike the frames below, this also names code that was evaluated from a string, as in irb.
+  if (const char* path = rb_sourcefile(); path != nullptr && is_users(path)) {
+    return std::string(path) + ':' + std::to_string(rb_sourceline());
+  }
   constexpr int kFrames = 32;
   std::array<VALUE, kFrames> frames{};
   std::array<int, kFrames> lines{};
-  const int count = lacks_gvl ? 0 : rb_profile_frames(0, kFrames, frames.data(), lines.data());
+  const int count = rb_profile_frames(0, kFrames, frames.data(), lines.data());
   for (int i = 0; i < count; ++i) {
-    const VALUE text = rb_profile_frame_path(frames[i]);
-    if (!RB_TYPE_P(text, T_STRING) || lines[i] == 0) continue;
-    const std::string path(RSTRING_PTR(text), RSTRING_LEN(text));
-    if (!path.starts_with(library_folder()) && !path.starts_with("<internal:"))
-      return path + ':' + std::to_string(lines[i]);
+    const VALUE path = rb_profile_frame_path(frames[i]);
+    if (!RB_TYPE_P(path, T_STRING) || lines[i] == 0 || !is_users(text_of(path))) continue;
+    return text_of(path) + ':' + std::to_string(lines[i]);
   }
   return "";
 }

@@ -204,8 +204,7 @@ TEST_CASE("a forked child can compile") {
 }
 
 TEST_CASE("invalid IR is an error, and the compiler goes on working") {
-  const jit::LlvmCompiler compiler(DiskCache(""),
-                                   [](Op op, DType type) { return cpu::host_loops().math(op, type); });
+  const jit::LlvmCompiler compiler(DiskCache(""), [](Op op, DType type) { return cpu::host_loops().math(op, type); });
   const auto compile = [&](const std::string& body) {
     const std::string source = "define void @kernel(ptr %out, i64 %begin, i64 %end) {\n" + body + "\nret void\n}";
     return compiler.compile(std::array{source}, run_parallel).code[0];

@@ -83,14 +83,14 @@ TEST_CASE_FIXTURE(CacheFixture, "a missing or unusable folder is a miss") {
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "an entry of the wrong length is a miss") {
-  for (const unsigned length : {0U, 1U, 31U, 32U, 500U, 1031U, 1033U}) {
+  for (const unsigned length : {0U, 1U, 31U, 32U, 500U, 1032U, 1034U}) {
     fs::resize_file(only_entry(), length);
     check_miss_then_repair();
   }
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "an altered entry is a miss") {
-  for (const int position : {0, 15, 16, 500, 1015, 1016, 1031}) {
+  for (const int position : {0, 15, 16, 500, 1015, 1016, 1032}) {
     std::fstream file(only_entry());
     const auto byte = file.seekg(position).get();
     file.seekp(position).put(static_cast<char>(byte ^ 1)).flush();
