@@ -12,6 +12,9 @@ namespace {
 
 using Body = std::function<void()>;
 
+// A sweep jumps to another page with each row, where the CPU's own prefetcher has to start again.
+constexpr int kRowsAhead = 2;
+
 /// Writes the loops of a kernel around its instructions.
 class LoopPrinter {
  public:
@@ -230,6 +233,7 @@ class LoopPrinter {
       for_reduced_points([&] {
         code_.hoist(work_of(pass), axis_bit(schedule_.vector_axis));
         for_tile([&] {
+          code_.prefetch(work_of(pass), kernel_.rank() - 1, kRowsAhead);
           code_.evaluate(work_of(pass));
           for (const int id : reductions) accumulate(id, total_at(id), {});
         });

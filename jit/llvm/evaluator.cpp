@@ -59,6 +59,24 @@ IrValue IrEvaluator::combine(int reduce, const IrValue& a, const IrValue& b) {
   return arithmetic_.apply(static_cast<Op>(instr.data), instr.type, instr.type, {a, b, {}});
 }
 
+void IrEvaluator::prefetch(const std::vector<int>& roots, int axis, int steps) {
+  constexpr int kLineBytes = 64;
+  for (const int id : missing(roots)) {
+    const Instr& instr = kernel_.code[id];
+    if (instr.op != Op::Load || instr.in[1] != kNoValue) continue;
+    const auto& strides = kernel_.accesses[instr.access].strides;
+    if (!strides[vector_axis_].is(1) || strides[axis].fixed) continue;
+    const IrValue ahead = writer_.binary("mul", integer(strides[axis]), ir_integer(steps));
+    const IrValue first =
+        writer_.binary("mul", writer_.binary("add", position(instr), ahead), ir_integer(size_of(instr.type)));
+    for (int line = 0; line < lanes_ * size_of(instr.type); line += kLineBytes) {
+      const IrValue at = writer_.offset(words_[instr.data], "i8", writer_.binary("add", first, ir_integer(line)));
+      // For reading, into every level, as data.
+      writer_.call({}, "llvm.prefetch.p0", {at, {"0", "i32"}, {"3", "i32"}, {"1", "i32"}});
+    }
+  }
+}
+
 const Instr* IrEvaluator::unsigned_index(int id) const {
   const Instr& cast = kernel_.code[id];
   if (cast.op != Op::Cast || cast.type != DType::UInt64) return nullptr;

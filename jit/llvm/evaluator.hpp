@@ -30,6 +30,9 @@ class IrEvaluator {
   void hoist(const std::vector<int>& roots, AxisSet axes);
   IrValue combine(int reduce, const IrValue& a, const IrValue& b);
 
+  /// Asks the cache for what the contiguous loads among `roots` will read `steps` further along `axis`.
+  void prefetch(const std::vector<int>& roots, int axis, int steps);
+
   /// The range tests, and conjunctions of them, that can be decided here: the masks of a write to part of an array.
   [[nodiscard]] std::vector<int> range_tests() const;
   /// Whether all of `tests` hold in every lane, found from the first and last lanes alone.

@@ -41,6 +41,29 @@ IrValue lane_pointers(IrWriter& writer, const IrAddress& address, const IrValue&
   return writer.offset(writer.offset(address.base, like.element, address.start), like.element, positions);
 }
 
+/// Evenly spaced lanes are moved one at a time, which beats the gather and scatter instructions of most CPUs.
+IrValue lane_pointer(IrWriter& writer, const IrAddress& address, const IrValue& like, int lane) {
+  const IrValue first = writer.offset(address.base, like.element, address.start);
+  return writer.offset(first, like.element, writer.binary("mul", address.step, ir_integer(lane)));
+}
+
+IrValue load_each(IrWriter& writer, const IrValue& like, const IrAddress& address) {
+  IrValue lanes{"poison", like.element, like.lanes};
+  for (int lane = 0; lane < like.lanes; ++lane) {
+    const IrValue one = writer.load({"", like.element}, lane_pointer(writer, address, like, lane));
+    lanes = writer.define(like, fmt::format("insertelement {}, {}, i32 {}", lanes.typed(), one.typed(), lane));
+  }
+  return lanes;
+}
+
+void store_each(IrWriter& writer, const IrValue& value, const IrAddress& address) {
+  for (int lane = 0; lane < value.lanes; ++lane) {
+    const IrValue one =
+        writer.define({"", value.element}, fmt::format("extractelement {}, i32 {}", value.typed(), lane));
+    writer.store(one, lane_pointer(writer, address, value, lane));
+  }
+}
+
 IrValue across_lanes(IrWriter& writer, std::string_view op, const IrValue& mask) {
   return mask.lanes == 0 ? mask
                          : writer.call({"", "i1"}, fmt::format("llvm.vector.reduce.{}.{}", op, mask.suffix()), {mask});
@@ -77,6 +100,7 @@ IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& addre
   if (like.element == "i1") return writer.convert("trunc", load_lanes(writer, like.with_element("i8"), address), "i1");
   if (like.lanes == 0 || (address.step.name == "0" && !address.extra)) return load_one(writer, like, address);
   const auto step = short_step(address);
+  if (!step && !address.extra && !address.mask) return load_each(writer, like, address);
   if (!step) {
     const IrValue pointers = lane_pointers(writer, address, like);
     return writer.call(
@@ -106,6 +130,7 @@ void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& addres
     return address.mask ? writer.when(address.mask, store) : store();
   }
   const auto step = short_step(address);
+  if (!step && !address.extra && !address.mask) return store_each(writer, value, address);
   if (!step) {
     const IrValue pointers = lane_pointers(writer, address, value);
     writer.call({}, fmt::format("llvm.masked.scatter.{}.{}", value.suffix(), pointers.suffix()),
