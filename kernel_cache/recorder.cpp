@@ -3,10 +3,12 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 
 #include "engine/log.hpp"
+#include "engine/plan/graph_fields.hpp"
 #include "kernel_cache/graph_check.hpp"
 #include "kernel_cache/host_view.hpp"
 #include "kernel_cache/manifest_file.hpp"
@@ -50,12 +52,24 @@ struct History {
   std::vector<bool> varying;
   std::set<std::vector<std::int64_t>> trends;
   std::set<std::optional<Target>> targets;
+  std::set<std::string> magnitudes;
   int samples = 0;
 };
 
 std::uint64_t structure_of(std::vector<FlushNode> nodes) {
   for (FlushNode& node : nodes) node.output = false;
   return XXH3_64bits(nodes.data(), nodes.size() * sizeof(FlushNode));
+}
+
+/// Graphs that differ in this may get different kernels when met first, although one general plan serves both here.
+std::string magnitudes_of(const FlushGraph& graph) {
+  std::string widths;
+  for (const NodeFields& fields : fields_of(graph)) {
+    for (const std::int64_t extent : dims_in(graph, fields.shape)) {
+      widths += static_cast<char>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
+    }
+  }
+  return widths;
 }
 
 class Recorder final : public Observer {
@@ -79,8 +93,10 @@ class Recorder final : public Observer {
     if (histories_.size() > kMaxHistories) histories_.clear();
     History& history = histories_[structure];
     const bool new_target = history.targets.insert(target).second;
+    const bool new_size = history.samples < kMaxSamples && graph.integers != history.latest &&
+                          history.magnitudes.insert(magnitudes_of(graph)).second;
     const bool is_news = history.add(graph.integers) || new_target;
-    if (!is_news && (!newly_planned || ++history.samples > kMaxSamples)) return;
+    if (!is_news && (!(newly_planned || new_size) || ++history.samples > kMaxSamples)) return;
     // One graph that a reader refuses would cost the whole manifest.
     if (const auto fault = find_fault(graph)) {
       log(LogLevel::Warn, "a flush is left out of the manifest: {}", fault->reason);

@@ -30,7 +30,7 @@ Varying with_long_extents(Varying varying, const FlushGraph& graph) {
 
 /// Makes the plans that a run would as the integers go on growing.
 template <class Visit>
-void follow_loop(const RecordedGraph& recorded, const Varying& varying, Target target, const Visit& visit) {
+void follow_loop(const RecordedGraph& recorded, const Varying& varying, Target target, bool fuse, const Visit& visit) {
   const bool grows = std::ranges::any_of(recorded.steps, [](std::int64_t step) { return step != 0; });
   FlushGraph graph = recorded.graph;
   std::vector<std::unique_ptr<Plan>> plans;
@@ -39,7 +39,7 @@ void follow_loop(const RecordedGraph& recorded, const Varying& varying, Target t
   for (int turn = 0; turn < (grows ? kTurnsAhead : 1) && std::ssize(plans) < kPlansAhead; ++turn) {
     if (std::ranges::none_of(plans, accepts)) {
       if (find_fault(graph)) return;
-      visit(*plans.emplace_back(make_plan(graph, varying, target, settings().fusion)));
+      visit(*plans.emplace_back(make_plan(graph, varying, target, fuse)));
     }
     for (std::size_t i = 0; i < graph.integers.size(); ++i) {
       if (__builtin_add_overflow(graph.integers[i], recorded.steps[i], &graph.integers[i])) return;
@@ -51,6 +51,7 @@ void follow_loop(const RecordedGraph& recorded, const Varying& varying, Target t
 
 void for_each_plan(std::span<const RecordedGraph> graphs, Target target,
                    const std::function<void(const Plan&, const RecordedGraph&)>& visit) {
+  const bool fuse = settings().fusion;
   std::map<std::string, Varying> ever_varying;
   for (const RecordedGraph& recorded : graphs) {
     Varying& all = ever_varying.try_emplace(structure_key(recorded.graph), recorded.varying).first->second;
@@ -61,10 +62,10 @@ void for_each_plan(std::span<const RecordedGraph> graphs, Target target,
     const auto show = [&](const Plan& plan) { visit(plan, recorded); };
     const Varying& all = ever_varying.at(structure_key(recorded.graph));
     try {
-      show(*make_plan(recorded.graph, Varying(all.size()), target, settings().fusion));
+      show(*make_plan(recorded.graph, Varying(all.size()), target, fuse));
       for (const Varying& varying :
            std::set{recorded.varying, all, with_long_extents(recorded.varying, recorded.graph)}) {
-        follow_loop(recorded, varying, target, show);
+        follow_loop(recorded, varying, target, fuse, show);
       }
     } catch (const std::exception& error) {
       fail(ErrorKind::Argument, recorded.origin + ": this graph cannot be planned: " + error.what());

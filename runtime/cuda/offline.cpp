@@ -23,6 +23,7 @@ std::vector<Properties> list_gpus() {
   int count = 0;
   driver.require(driver.cuDeviceGetCount(&count), "count the GPUs (cuDeviceGetCount)");
   std::vector<Properties> gpus;
+  gpus.reserve(count);
   for (int ordinal = 0; ordinal < count; ++ordinal) gpus.emplace_back(ordinal);
   if (gpus.empty()) fail(ErrorKind::Backend, "the driver sees no GPU");
   return gpus;
