@@ -11,7 +11,7 @@ require_relative "api/report"
 require_relative "api/timer"
 
 options = { sizes: [16, 10**4, 10**7], layouts: ApiBench::Inputs::LAYOUTS, library: "fumo", float: "DFloat",
-            seconds: 0.02 }
+            seconds: 0.02, clock: "wall" }
 parser = OptionParser.new("usage: bin/ruby bench/api.rb [options]") do |flags|
   flags.on("--only NAMES", Array, "methods (sum), cases (float#sum) or kinds of input (bit)")
   flags.on("--sizes COUNTS", Array, "element counts (16,1e4,1e7)") { |counts| counts.map { |n| Float(n).to_i } }
@@ -19,6 +19,7 @@ parser = OptionParser.new("usage: bin/ruby bench/api.rb [options]") do |flags|
   flags.on("--library FEATURE", %w[fumo fumo/numo fumo/cumo], "what to time, in compatible mode (fumo)")
   flags.on("--float DTYPE", %w[DFloat SFloat], "the dtype of float inputs (DFloat)")
   flags.on("--seconds S", Float, "time to spend on a measurement, if one call takes less (0.02)")
+  flags.on("--clock KIND", %w[wall cpu], "cpu, with FUMO_THREADS=1, suits a busy machine (wall)")
   flags.on("--top N", Integer, "print only the N worst rows")
   flags.on("--check", "only check that no public method is missed")
 end
@@ -29,7 +30,7 @@ rescue OptionParser::ParseError, ArgumentError => e
 end
 
 missed = ApiBench::Coverage.missed(ApiBench::CASES.values)
-abort "bench/api/cases.rb has no case for: #{missed.join(", ")}" unless missed.empty?
+abort "bench/api/cases/ has no case for: #{missed.join(", ")}" unless missed.empty?
 exit if options[:check]
 
 cases = ApiBench::CASES.values.select { |kase| !options[:only] || (kase.selectors & options[:only]).any? }
@@ -37,8 +38,9 @@ unknown = (options.fetch(:only, []) - cases.flat_map(&:selectors)) + (options[:l
 abort "unknown method or layout: #{unknown.join(", ")}" unless unknown.empty?
 abort "a size must be at least 4" if options[:sizes].any? { |size| size < 4 }
 
-fumo = ApiBench::Timer.start(options[:library], **options.slice(:float, :seconds)) or abort "cannot load Fumo"
-numo = ApiBench::Timer.start("numo/narray", **options.slice(:float, :seconds))
+settings = options.slice(:float, :seconds, :clock)
+fumo = ApiBench::Timer.start(options[:library], **settings) or abort "cannot load Fumo"
+numo = ApiBench::Timer.start("numo/narray", **settings)
 warn "Numo is not installed, so only Fumo is timed." unless numo
 
 rows = options[:sizes].product(options[:layouts]).flat_map do |size, layout|

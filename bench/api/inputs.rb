@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+require "fileutils"
+require "tmpdir"
+
 module ApiBench
   # The stored operands of one kind, size and layout. They are nearly square matrices, made on first use.
   class Inputs
@@ -7,6 +10,8 @@ module ApiBench
     TYPES = { integer: :Int32, bit: :Bit, complex: :DComplex, double: :DFloat, object: :RObject }.freeze
 
     attr_reader :xm, :type, :rows, :columns, :size, :shape
+
+    def self.folder = @folder ||= Dir.mktmpdir("fumo-bench").tap { |made| at_exit { FileUtils.remove_entry(made) } }
 
     # `finish` stores an array and returns it.
     def initialize(space, type, size, layout, &finish)
@@ -43,6 +48,13 @@ module ApiBench
     def tall = @tall ||= @finish[b[0...[rows, 8].min, true].transpose.dup]
     def corner = @corner ||= @finish[b[0..0, 0..1].dup]
 
+    # For neural networks: one image of one channel, and a parameter for each column.
+    def image = @image ||= a[:new, :new, true, true]
+    def filter = @filter ||= @finish[noise(type, 9, [1, 1, 3, 3])]
+    def pooled = @pooled ||= @finish[image.max_pool(2, pad: 1)]
+    def weights = @weights ||= @finish[row.dup]
+
+    def places = @places ||= @finish[column_indices.reshape(rows, columns)]
     def row_indices = @row_indices ||= @finish[scattered(size, rows)]
     def column_indices = @column_indices ||= @finish[scattered(size, columns)]
     def flat_indices = @flat_indices ||= @finish[scattered(size, size)]
@@ -54,6 +66,14 @@ module ApiBench
     def record = @record ||= a.marshal_dump
     def text = @text ||= list.map { |values| values.join(" ") }.join("\n")
     def numo = @numo ||= a.to_numo
+
+    # Sharing memory changes how an array is computed with, so that is done to a copy.
+    def exported = @exported ||= @finish[a.dup]
+
+    def path(name) = File.join(Inputs.folder, name)
+    def npy = @npy ||= path("a.npy").tap { |file| a.save_npy(file) }
+    def npz = @npz ||= path("a.npz").tap { |file| type.save_npz(file, { a: a }) }
+    def safetensors = @safetensors ||= path("a.safetensors").tap { |file| type.save_safetensors(file, { a: a }) }
 
     private
 

@@ -7,8 +7,8 @@ module ApiBench
   # One library in a process of its own, so that neither its garbage nor its crashes reach the other.
   class Timer
     # Nil if the library is not installed.
-    def self.start(feature, float:, seconds:)
-      timer = new([RbConfig.ruby, File.join(__dir__, "worker.rb"), feature, float, seconds.to_s])
+    def self.start(feature, float:, seconds:, clock:)
+      timer = new([RbConfig.ruby, File.join(__dir__, "worker.rb"), feature, float, seconds.to_s, clock])
       timer if timer.ready?
     end
 

@@ -10,21 +10,25 @@ module ApiBench
   class Worker
     # Fumo interprets work that it has not seen before, and compiles it when it comes again.
     WARM_UP_CALLS = 3
+    # Long enough for a heap to stop growing, so that what is measured is not the first touch of fresh pages.
+    WARM_UP_SECONDS = 0.02
     BATCHES = 3
     # A call this long is measured well enough by one run, and compiling is lost in it.
     LONG_CALL = 0.5
+    CLOCKS = { "wall" => Process::CLOCK_MONOTONIC, "cpu" => Process::CLOCK_PROCESS_CPUTIME_ID }.freeze
 
-    def initialize(space, float:, seconds:)
+    def initialize(space, float:, seconds:, clock:)
       @space = space
       @float = float
       @seconds = seconds
+      @clock = CLOCKS.fetch(clock)
       @lazy = !defined?(::Fumo).nil?
     end
 
     def time(label, size, layout)
       kase = CASES.fetch(label)
       inputs = inputs_for(kase.kind, size, layout)
-      return unless kase.receiver == :math || (kase.receiver == :class ? inputs.type : inputs.a).respond_to?(kase.name)
+      return unless receiver_of(kase, inputs).respond_to?(kase.name)
 
       measure(step_for(kase, inputs))
     rescue StandardError, NotImplementedError => e
@@ -32,6 +36,12 @@ module ApiBench
     end
 
     private
+
+    def receiver_of(kase, inputs)
+      return inputs.type::Math if kase.receiver == :math
+
+      kase.receiver == :class ? inputs.type : inputs.a
+    end
 
     def inputs_for(kind, size, layout)
       @inputs = {} unless @current == [size, layout]
@@ -57,27 +67,36 @@ module ApiBench
     def pending?(result) = result.is_a?(@space::NArray) && !result.is_a?(@space::RObject)
 
     def measure(step)
+      estimate = warm_up(step)
+      return estimate if estimate > LONG_CALL
+
+      count = (@seconds / BATCHES / estimate).ceil
+      Array.new(BATCHES) { seconds_per_call(step, count) }.min
+    end
+
+    # Gives an estimate of the seconds per call.
+    def warm_up(step)
       estimate = nil
       (@lazy ? WARM_UP_CALLS : 1).times do
         estimate = seconds_per_call(step, 1)
         return estimate if estimate > LONG_CALL
       end
       count = 1
-      estimate = seconds_per_call(step, count *= 4) while estimate * count * 2 * BATCHES < @seconds
-      Array.new(BATCHES - 1) { seconds_per_call(step, count) }.push(estimate).min
+      estimate = seconds_per_call(step, count *= 2) while estimate * count * 2 < WARM_UP_SECONDS
+      estimate
     end
 
     def seconds_per_call(step, count)
       Fumo.synchronize if @lazy
-      start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      start = Process.clock_gettime(@clock)
       count.times { step.call }
       Fumo.synchronize if @lazy
-      (Process.clock_gettime(Process::CLOCK_MONOTONIC) - start) / count
+      (Process.clock_gettime(@clock) - start) / count
     end
   end
 end
 
-feature, float, seconds = ARGV
+feature, float, seconds, clock = ARGV
 begin
   require feature
 rescue LoadError
@@ -85,7 +104,7 @@ rescue LoadError
 end
 space = Object.const_get(feature == "numo/narray" ? "Numo" : File.basename(feature).capitalize)
 space.enable_compatible_mode if space.respond_to?(:enable_compatible_mode)
-worker = ApiBench::Worker.new(space, float: float, seconds: Float(seconds))
+worker = ApiBench::Worker.new(space, float: float, seconds: Float(seconds), clock: clock)
 
 # Numo's debug_info prints from C, which must not end up among the answers.
 answers = $stdout.dup.tap { |io| io.sync = true }
