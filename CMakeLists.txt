@@ -1,8 +1,9 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(Fumo LANGUAGES CXX)
 
 option(FUMO_CUDA "Build the CUDA back end where the CUDA Toolkit is installed" ON)
 option(FUMO_TESTS "Build the tests" ON)
+option(FUMO_UNITY "Compile each folder as one file: quicker from nothing, slower after an edit" ON)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
@@ -49,6 +50,7 @@ endif()
 # Tests compile several times faster unoptimised, and spend their time in the engine.
 fumo_objects(test_cases SOURCES tests/cpp/*.cpp EXCEPT "^tests/cpp/cuda/")
 target_compile_options(test_cases PRIVATE -O0)
+set_source_files_properties(tests/cpp/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(tests/cpp/random_program.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(fumo_tests)
 target_link_libraries(fumo_tests PRIVATE ${fumo_parts} test_cases)

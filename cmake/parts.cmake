@@ -11,6 +11,12 @@ function(fumo_objects name)
   endif()
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC fumo_libraries PRIVATE ${arg_USES})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${FUMO_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Objects that go into both the extension and the C++ tests.

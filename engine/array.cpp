@@ -1,6 +1,6 @@
 #include "engine/array.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/error.hpp"
 
@@ -41,7 +41,7 @@ Dims broadcast_strides(const Array& array, const Dims& shape) {
   for (int axis = 0, at = shape.size() - array.rank(); axis < array.rank(); ++axis, ++at) {
     if (array.shape[axis] == 1) continue;
     if (at < 0 || array.shape[axis] != shape[at]) {
-      fail(ErrorKind::Shape, fmt::format("shape {} does not fit {}", to_string(array.shape), to_string(shape)));
+      fail(ErrorKind::Shape, std::format("shape {} does not fit {}", to_string(array.shape), to_string(shape)));
     }
     strides[at] = array.strides[axis];
   }

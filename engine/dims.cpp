@@ -1,13 +1,13 @@
 #include "engine/dims.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/error.hpp"
 
 namespace fumo {
 
 void Dims::spill() {
-  if (size_ == kMaxRank) fail(ErrorKind::Dimension, fmt::format("too many dimensions; the limit is {}", kMaxRank));
+  if (size_ == kMaxRank) fail(ErrorKind::Dimension, std::format("too many dimensions; the limit is {}", kMaxRank));
   if (spilled_) return;
   auto* heap = new std::int64_t[kMaxRank];
   std::copy_n(local_.values, size_, heap);
@@ -28,7 +28,7 @@ std::int64_t checked_count(const Dims& shape) {
     // An empty array's other extents still make its strides.
     empty = empty || extent == 0;
     if (extent != 0 && (__builtin_mul_overflow(count, extent, &count) || count > kMaxElements)) {
-      fail(ErrorKind::Range, fmt::format("shape {} has too many elements; the limit is 2**56", to_string(shape)));
+      fail(ErrorKind::Range, std::format("shape {} has too many elements; the limit is 2**56", to_string(shape)));
     }
   }
   return empty ? 0 : count;
@@ -61,7 +61,7 @@ Dims broadcast_shapes(const Dims& first, const Dims& second) {
     if (shape[at] == 1) {
       shape[at] = shorter[axis];
     } else if (shorter[axis] != 1 && shorter[axis] != shape[at]) {
-      fail(ErrorKind::Shape, fmt::format("shapes {} and {} do not match", to_string(first), to_string(second)));
+      fail(ErrorKind::Shape, std::format("shapes {} and {} do not match", to_string(first), to_string(second)));
     }
   }
   return shape;
@@ -69,7 +69,7 @@ Dims broadcast_shapes(const Dims& first, const Dims& second) {
 
 std::string to_string(const Dims& dims) {
   std::string text;
-  for (const auto value : dims) text += fmt::format("{}{}", text.empty() ? "" : ", ", value);
+  for (const auto value : dims) text += std::format("{}{}", text.empty() ? "" : ", ", value);
   return "[" + text + "]";
 }
 

@@ -102,7 +102,7 @@ struct Kernel {
   int width = 1;        ///< Neighbouring points that a thread takes at once.
   int held = 0;         ///< If not 0, a lane has at most this many runs.
   int threads = 0;      ///< In a block.
-  bool even = false;  ///< The last extent is a multiple of `width`.
+  bool even = false;    ///< The last extent is a multiple of `width`.
   bool narrow = false;  ///< Every position and count fits in 31 bits.
 
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }

@@ -1,10 +1,10 @@
 #include "engine/kernel_facts.hpp"
 
-#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <map>
 
 #include "engine/graph/layout.hpp"
@@ -64,14 +64,14 @@ std::string kernel_name(const Kernel& kernel) {
   std::string name(kernel.shape_name());
   for (const NameWord& word : words) name += '_' + word.text;
   const std::string key = kernel.key();
-  return fmt::format("{}{}_{:06x}", name, words.empty() ? "_copy" : "", XXH3_64bits(key.data(), key.size()) >> 40);
+  return std::format("{}{}_{:06x}", name, words.empty() ? "_copy" : "", XXH3_64bits(key.data(), key.size()) >> 40);
 }
 
 std::string extents_text(const Kernel& kernel, Arguments arguments) {
   std::string text;
   for (int axis = 0; axis < kernel.rank(); ++axis) {
     const char* separator = axis == kernel.outer_rank ? " over " : "x";
-    text += fmt::format("{}{}", axis == 0 ? "" : separator, kernel.extents[axis].get(arguments));
+    text += std::format("{}{}", axis == 0 ? "" : separator, kernel.extents[axis].get(arguments));
   }
   return text;
 }

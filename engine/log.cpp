@@ -32,7 +32,7 @@ void dump_source(std::string_view source, std::string_view extension) {
   if (folder.empty() || title_of(source).empty()) return;
   std::error_code seen_by_the_write;
   std::filesystem::create_directories(folder, seen_by_the_write);
-  const std::string path = fmt::format("{}/{}.{}", folder, title_of(source), extension);
+  const std::string path = std::format("{}/{}.{}", folder, title_of(source), extension);
   if (!(std::ofstream(path) << source << std::flush)) log(LogLevel::Warn, "FUMO_DUMP_DIR: cannot write {}", path);
 }
 

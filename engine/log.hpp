@@ -1,8 +1,7 @@
 // Logging to standard error, at the level that FUMO_LOG names. Only log.cpp pays for spdlog's headers.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <string>
 #include <string_view>
 
@@ -14,8 +13,8 @@ inline bool logs(LogLevel level) { return level >= settings().log_level; }
 void write_log(LogLevel level, const std::string& line);
 
 template <class... Values>
-void log(LogLevel level, fmt::format_string<Values...> format, Values&&... values) {
-  if (logs(level)) write_log(level, fmt::format(format, std::forward<Values>(values)...));
+void log(LogLevel level, std::format_string<Values...> format, Values&&... values) {
+  if (logs(level)) write_log(level, std::format(format, std::forward<Values>(values)...));
 }
 
 /// Writes a kernel's source to the folder that FUMO_DUMP_DIR names, if it names one. A failure is a warning.

@@ -1,12 +1,12 @@
 #include "engine/memory.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <format>
 #include <limits>
 #include <unordered_map>
 #include <vector>
@@ -133,7 +133,7 @@ class Pool {
     }
     if (data == nullptr) {
       fail(ErrorKind::Memory, place_ == Place::Host ? Library::None : Library::Runtime,
-           fmt::format("out of {} memory: cannot allocate {} bytes with {} in use{}",
+           std::format("out of {} memory: cannot allocate {} bytes with {} in use{}",
                        place_ == Place::Host ? "host" : "device", bytes, used_,
                        settings().memory_limit != 0 ? " (FUMO_MEMORY_LIMIT is set)" : ""));
     }

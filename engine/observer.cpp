@@ -33,7 +33,7 @@ void remove_observer(Observer& observer) {
 std::string Activity::name() const {
   if (kind != Kind::Launch) return kind == Kind::Wait ? "wait" : "compile";
   if (step->kernel) return kernel_name(*step->kernel);
-  return fmt::format("{}_{}", name_of(step->routine), info(step->tensors[0].dtype).name);
+  return std::format("{}_{}", name_of(step->routine), info(step->tensors[0].dtype).name);
 }
 
 std::vector<std::string_view> Activity::sites() const {

@@ -29,8 +29,8 @@ struct Settings {
   std::int64_t fusion_cost = 1600;
 
   bool cache = true;
-  std::int64_t cudnn_workspace = 1 << 30;       ///< FUMO_CUDNN_MAX_WORKSPACE_SIZE, or Cumo's name for it
-  std::string cache_dir;  ///< Empty with no home.
+  std::int64_t cudnn_workspace = 1 << 30;  ///< FUMO_CUDNN_MAX_WORKSPACE_SIZE, or Cumo's name for it
+  std::string cache_dir;                   ///< Empty with no home.
   std::int64_t cache_size = std::int64_t{1} << 30;
   std::string cache_read_dirs;
   std::string record;

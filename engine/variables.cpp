@@ -1,15 +1,20 @@
 #include "engine/variables.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <format>
 #include <optional>
+#include <ranges>
 
 namespace fumo {
 namespace {
+
+std::string listed(const auto& words) {
+  return words | std::views::join_with(std::string_view(", ")) | std::ranges::to<std::string>();
+}
 
 std::string_view environment(const char* name) {
   const char* text = std::getenv(name);
@@ -25,8 +30,8 @@ std::optional<std::int64_t> number_within(std::string_view text, std::int64_t le
 
 /// The names are in the order of the field's values.
 template <class Choice>
-Syntax one_of(Choice Settings::*field, const std::vector<std::string_view>& names) {
-  return {fmt::format("one of {}", fmt::join(names, ", ")),
+Syntax one_of(Choice Settings::* field, const std::vector<std::string_view>& names) {
+  return {std::format("one of {}", listed(names)),
           [=](Settings& settings, std::string_view text) {
             const auto found = std::ranges::find(names, text);
             if (found != names.end()) settings.*field = static_cast<Choice>(found - names.begin());
@@ -35,14 +40,14 @@ Syntax one_of(Choice Settings::*field, const std::vector<std::string_view>& name
           [=](const Settings& settings) { return std::string(names[static_cast<std::size_t>(settings.*field)]); }};
 }
 
-Syntax on_or_off(bool Settings::*field) {
+Syntax on_or_off(bool Settings::* field) {
   Syntax syntax = one_of(field, {"0", "1"});
   syntax.accepts = "0 or 1";
   return syntax;
 }
 
-Syntax whole_number(std::int64_t Settings::*field, std::int64_t least, std::int64_t most) {
-  return {fmt::format("a whole number from {} to {}", least, most),
+Syntax whole_number(std::int64_t Settings::* field, std::int64_t least, std::int64_t most) {
+  return {std::format("a whole number from {} to {}", least, most),
           [=](Settings& settings, std::string_view text) {
             const auto value = number_within(text, least, most);
             settings.*field = value.value_or(settings.*field);
@@ -51,7 +56,7 @@ Syntax whole_number(std::int64_t Settings::*field, std::int64_t least, std::int6
           [=](const Settings& settings) { return std::to_string(settings.*field); }};
 }
 
-Syntax byte_count(std::int64_t Settings::*field) {
+Syntax byte_count(std::int64_t Settings::* field) {
   static constexpr std::string_view kUnits = "KMGT";
   return {"a number of bytes, which may end in K, M, G or T",
           [=](Settings& settings, std::string_view text) {
@@ -65,11 +70,11 @@ Syntax byte_count(std::int64_t Settings::*field) {
             for (std::size_t next = 0; next < kUnits.size() && value != 0 && value % 1024 == 0; value /= 1024) {
               unit = kUnits.substr(next++, 1);
             }
-            return fmt::format("{}{}", value, unit);
+            return std::format("{}{}", value, unit);
           }};
 }
 
-Syntax any_text(std::string Settings::*field, const char* accepts) {
+Syntax any_text(std::string Settings::* field, const char* accepts) {
   return {accepts,
           [=](Settings& settings, std::string_view text) {
             settings.*field = text;
@@ -171,7 +176,7 @@ std::int64_t parse_byte_count(std::string_view text) {
 std::string Variable::apply(Settings& settings) const {
   const std::string_view text = environment(name);
   if (text.empty() || syntax.read(settings, text)) return "";
-  return fmt::format("{} is \"{}\", but must be {}", name, text, syntax.accepts);
+  return std::format("{} is \"{}\", but must be {}", name, text, syntax.accepts);
 }
 
 const std::vector<Variable>& variables() {
@@ -182,9 +187,9 @@ const std::vector<Variable>& variables() {
 Settings default_settings() {
   Settings usual;
   if (const auto cache = environment("XDG_CACHE_HOME"); cache.starts_with('/')) {
-    usual.cache_dir = fmt::format("{}/fumo", cache);
+    usual.cache_dir = std::format("{}/fumo", cache);
   } else if (const auto home = environment("HOME"); !home.empty()) {
-    usual.cache_dir = fmt::format("{}/.cache/fumo", home);
+    usual.cache_dir = std::format("{}/.cache/fumo", home);
   }
   // Nsight's tools set this for the process that they launch.
   usual.nvtx = !environment("NVTX_INJECTION64_PATH").empty();
@@ -201,7 +206,7 @@ std::vector<std::string> unknown_variables() {
     const std::string_view text = *entry;
     const std::string_view name = text.substr(0, text.find('='));
     if (!name.starts_with("FUMO_") || std::ranges::count(known, name) != 0) continue;
-    messages.push_back(fmt::format("{} is not a setting, and is ignored; Fumo reads {}", name, fmt::join(known, ", ")));
+    messages.push_back(std::format("{} is not a setting, and is ignored; Fumo reads {}", name, listed(known)));
   }
   return messages;
 }

@@ -15,9 +15,10 @@ constexpr int kShortLoop = 40;
 
 /// Writes the loops of a kernel around its instructions. A map gives each thread `width` neighbouring points. A
 /// reduction gives each output `lanes` threads, which lie side by side, or a row of outputs apart if it goes across.
-class LoopPrinter {
+class CudaLoopPrinter {
  public:
-  explicit LoopPrinter(const Kernel& kernel) : kernel_(kernel), dependence_(kernel), code_(out_, kernel, dependence_) {}
+  explicit CudaLoopPrinter(const Kernel& kernel)
+      : kernel_(kernel), dependence_(kernel), code_(out_, kernel, dependence_) {}
 
   std::string print(const std::string& name) {
     const auto [fields, parameters, values] = describe_arguments();
@@ -34,7 +35,7 @@ class LoopPrinter {
     out_.line("}}");
     out_.line("extern \"C\" __global__ void __launch_bounds__({}) {}(Arguments a) {{ run({}); }}", kernel_.threads,
               name, values);
-    return fmt::format("{}{}\n{}", std::string(template_text("kernel_prelude.cu")).append(cuda_helpers(kernel_)),
+    return std::format("{}{}\n{}", std::string(template_text("kernel_prelude.cu")).append(cuda_helpers(kernel_)),
                        kernel_.reduces() ? template_text("kernel_reduce.cu") : "", out_.text());
   }
 
@@ -50,11 +51,11 @@ class LoopPrinter {
       const bool scalar = user != nullptr && user->op == Op::Param;
       const bool pointer = user != nullptr && !scalar;
       std::string type = user == nullptr ? "i64" : cuda_stored_type(user->type);
-      if (pointer) type = fmt::format("{}{}*", user->op == Op::Load ? "const " : "", type);
+      if (pointer) type = std::format("{}{}*", user->op == Op::Load ? "const " : "", type);
       const char* comma = word == 0 ? "" : ", ";
-      lists[0] += fmt::format("{} a{}; ", scalar ? "Word<" + type + ">" : type, word);
-      lists[1] += fmt::format("{}{}{} a{}", comma, type, pointer ? " __restrict__" : "", word);
-      lists[2] += fmt::format("{}a.a{}{}", comma, word, scalar ? ".value" : "");
+      lists[0] += std::format("{} a{}; ", scalar ? "Word<" + type + ">" : type, word);
+      lists[1] += std::format("{}{}{} a{}", comma, type, pointer ? " __restrict__" : "", word);
+      lists[2] += std::format("{}a.a{}{}", comma, word, scalar ? ".value" : "");
     }
     return lists;
   }
@@ -71,9 +72,9 @@ class LoopPrinter {
   /// the last extent.
   void unflatten(const std::string& number, int begin, int end, const std::string& last, const std::string& tag,
                  CudaPoint& point) {
-    std::string rest = fmt::format("Count({})", number);
+    std::string rest = std::format("Count({})", number);
     for (int axis = end - 1; axis >= begin; --axis) {
-      point.coordinates[axis] = fmt::format("c{}{}", axis, tag);
+      point.coordinates[axis] = std::format("c{}{}", axis, tag);
       if (axis == begin) {
         out_.line("const Index {} = {};", point.coordinates[axis], rest);
         break;
@@ -81,7 +82,7 @@ class LoopPrinter {
       const std::string limit = axis == end - 1 ? last : extent(axis);
       out_.line("const Index {} = {} % Count({});", point.coordinates[axis], rest, limit);
       out_.line("const Count q{}{} = {} / Count({});", axis, tag, rest, limit);
-      rest = fmt::format("q{}{}", axis, tag);
+      rest = std::format("q{}{}", axis, tag);
     }
   }
 
@@ -91,9 +92,9 @@ class LoopPrinter {
     code_.scope.points.assign(kernel_.width, first);
     for (int i = 1; i < kernel_.width; ++i) {
       CudaPoint& point = code_.scope.points[i];
-      point.coordinates.back() = fmt::format("({} + {})", first.coordinates.back(), i);
+      point.coordinates.back() = std::format("({} + {})", first.coordinates.back(), i);
       point.strays = !kernel_.even;
-      if (point.strays) point.exists = both(first.exists, fmt::format("{} < {}", i, room));
+      if (point.strays) point.exists = both(first.exists, std::format("{} < {}", i, room));
     }
     code_.scope.varying = axis_bit(kernel_.rank() - 1);
     code_.scope.is_vector = kernel_.width > 1;
@@ -128,7 +129,7 @@ class LoopPrinter {
     const std::string chunk = CudaEvaluator::integer(order.chunk);
     out_.line("const Index begin = {};", kernel_.chunked() ? "c0 * " + chunk : "0");
     out_.line("const Index end = {};",
-              kernel_.chunked() ? fmt::format("lesser<Index>(begin + {}, length)", chunk) : "length");
+              kernel_.chunked() ? std::format("lesser<Index>(begin + {}, length)", chunk) : "length");
     code_.scope.points = {outer_};
     for (std::size_t pass = 0; pass < dependence_.passes.size(); ++pass) print_pass(pass);
     code_.scope.points[0].exists = "live && lane == 0";
@@ -154,7 +155,7 @@ class LoopPrinter {
     const CudaScope outside = code_.scope;
     open_turn(work);
     for (const int id : held_) {
-      for (int i = 0; i < kernel_.order.run; ++i) code_.scope.values[id].push_back(fmt::format("h{}[turn][{}]", id, i));
+      for (int i = 0; i < kernel_.order.run; ++i) code_.scope.values[id].push_back(std::format("h{}[turn][{}]", id, i));
     }
     code_.evaluate(work);
     for (std::size_t i = 0; i < code_.scope.points.size(); ++i) {
@@ -169,7 +170,7 @@ class LoopPrinter {
       const std::string type = cuda_type(kernel_.code[id].type);
       out_.line("v{0} = combine_lanes<{1}>(v{0}, lanes, stride, []({2} a, {2} b) -> {2} {{ return {3}; }});", id,
                 kernel_.threads, type, combination(id, "a", "b"));
-      code_.scope.values[id] = {fmt::format("v{}", id)};
+      code_.scope.values[id] = {std::format("v{}", id)};
     }
   }
 
@@ -197,9 +198,9 @@ class LoopPrinter {
     code_.scope.varying = kernel_.reduced_axes();
     for (int i = 1; i < run; ++i) {
       CudaPoint& point = code_.scope.points[i];
-      point.exists = both(first.exists, fmt::format("{} < end - point", i));
-      unflatten(fmt::format("{0} < end - point ? point + {0} : point", i), kernel_.outer_rank, rank, extent(rank - 1),
-                fmt::format("_{}", i), point);
+      point.exists = both(first.exists, std::format("{} < end - point", i));
+      unflatten(std::format("{0} < end - point ? point + {0} : point", i), kernel_.outer_rank, rank, extent(rank - 1),
+                std::format("_{}", i), point);
     }
   }
 
@@ -209,7 +210,7 @@ class LoopPrinter {
   }
 
   void accumulate(int id, std::size_t point) {
-    const std::string total = fmt::format("v{}", id);
+    const std::string total = std::format("v{}", id);
     const std::string next = combination(id, total, code_.value(kernel_.code[id].in[0], point));
     const std::string& exists = code_.scope.points[point].exists;
     if (exists == outer_.exists) return out_.line("{} = {};", total, next);
@@ -226,7 +227,7 @@ class LoopPrinter {
 
 }  // namespace
 
-std::string print_cuda(const Kernel& lowered, const std::string& name) { return LoopPrinter(lowered).print(name); }
+std::string print_cuda(const Kernel& lowered, const std::string& name) { return CudaLoopPrinter(lowered).print(name); }
 
 std::int64_t cuda_block_count(const Kernel& kernel, Arguments arguments) {
   const std::int64_t outputs = kernel.outer_points(arguments);

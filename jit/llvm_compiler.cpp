@@ -1,10 +1,10 @@
 #include "jit/llvm_compiler.hpp"
 
-#include <fmt/core.h>
 #include <pthread.h>
 #include <xxhash.h>
 
 #include <cstdlib>
+#include <format>
 #include <mutex>
 #include <unordered_map>
 
@@ -45,7 +45,7 @@ struct Linker {
       for (const DType type : {DType::SFloat, DType::DFloat}) {
         const HostMath function = math(static_cast<Op>(op), type);
         if (function == nullptr) continue;
-        const std::string name = fmt::format("fumo_{}_{}", kOps[op].name, info(type).name);
+        const std::string name = std::format("fumo_{}_{}", kOps[op].name, info(type).name);
         symbols.push_back({api.OrcLLJITMangleAndIntern(jit, name.c_str()),
                            {reinterpret_cast<LLVMOrcExecutorAddress>(function), kFlags}});
       }
@@ -80,13 +80,13 @@ struct Miss {
   void build() {
     // Kernels share one namespace, and the name is in the cached object, so it comes from the source.
     const XXH128_hash_t hash = XXH3_128bits(source->data(), source->size());
-    symbol = fmt::format("kernel_{:016x}{:016x}", hash.high64, hash.low64);
+    symbol = std::format("kernel_{:016x}{:016x}", hash.high64, hash.low64);
     const std::string key = object_code_settings() + '\n' + *source;
     dump_source(*source, "ll");
     auto cached = cache->load(key);
     compiled = !cached;
     object = cached ? std::move(*cached) : emit_object_code(*source, symbol);
-    if (compiled) cache->store(key, object, fmt::format("cpu {}", title_of(*source)));
+    if (compiled) cache->store(key, object, std::format("cpu {}", title_of(*source)));
   }
 };
 

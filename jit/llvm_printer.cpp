@@ -359,7 +359,7 @@ class LoopPrinter {
       const IrValue lower = out_.shuffle(lanes, half, [](int i) { return 2 * i; });
       lanes = code_.combine(id, lower, out_.shuffle(lanes, half, [](int i) { return 2 * i + 1; }));
     }
-    return out_.define({"", lanes.element}, fmt::format("extractelement {}, i32 0", lanes.typed()));
+    return out_.define({"", lanes.element}, std::format("extractelement {}, i32 0", lanes.typed()));
   }
 
   const Kernel& kernel_;

@@ -1,8 +1,7 @@
 #include "jit/nvrtc_api.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <memory>
 
 #include "engine/error.hpp"
@@ -23,7 +22,7 @@ Nvrtc::Nvrtc(int newest_major) : library(load_toolkit_library("nvrtc", newest_ma
 
 void Nvrtc::require(nvrtcResult result, const char* call) const {
   if (result == NVRTC_SUCCESS) return;
-  fail(ErrorKind::Backend, Library::Nvrtc, fmt::format("{} failed: {}", call, describe(result)));
+  fail(ErrorKind::Backend, Library::Nvrtc, std::format("{} failed: {}", call, describe(result)));
 }
 
 // NVRTC loads this library by its bare name, which fails for a toolkit that is off the loader's path.
@@ -31,7 +30,7 @@ void Nvrtc::load_builtins_beside() const {
   const auto slash = library.name().rfind('/');
   if (slash == std::string::npos) return;
   const auto [major, minor] = version();
-  const auto path = fmt::format("{}/libnvrtc-builtins.so.{}.{}", library.name().substr(0, slash), major, minor);
+  const auto path = std::format("{}/libnvrtc-builtins.so.{}.{}", library.name().substr(0, slash), major, minor);
   const SharedLibrary builtins({path}, "reinstall the CUDA Toolkit");
 }
 
@@ -50,7 +49,7 @@ int Nvrtc::best_architecture(int architecture) const {
   if (newer != ascending.begin()) return newer[-1];
   const auto [major, minor] = version();
   fail(ErrorKind::Backend, Library::Nvrtc,
-       fmt::format("NVRTC {}.{} no longer compiles for compute capability {}.{}; use an older toolkit", major, minor,
+       std::format("NVRTC {}.{} no longer compiles for compute capability {}.{}; use an older toolkit", major, minor,
                    architecture / 10, architecture % 10));
 }
 

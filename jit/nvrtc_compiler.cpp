@@ -16,7 +16,7 @@ constexpr int kOldestMajor = 12;
 using Version = Nvrtc::Version;
 
 std::vector<std::string> options_for(Version version, bool native, int architecture) {
-  std::vector<std::string> options{fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture),
+  std::vector<std::string> options{std::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture),
                                    "--std=c++17",
                                    "--fmad=false",
                                    "--ftz=false",
@@ -33,22 +33,22 @@ std::vector<std::string> options_for(Version version, bool native, int architect
 
 SharedLibrary load_toolkit_library(std::string_view stem, int newest_major) {
   if (newest_major < kOldestMajor) {
-    fail(ErrorKind::Backend, fmt::format("the NVIDIA driver supports CUDA {}; update it to one for CUDA {} or newer",
+    fail(ErrorKind::Backend, std::format("the NVIDIA driver supports CUDA {}; update it to one for CUDA {} or newer",
                                          newest_major, kOldestMajor));
   }
   std::vector<std::string> candidates;
   for (int major = newest_major; major >= kOldestMajor; --major) {
     for (const char* folder : {"", FUMO_CUDA_LIBRARY_DIR "/", "/usr/local/cuda/lib64/"}) {
-      candidates.push_back(fmt::format("{}lib{}.so.{}", folder, stem, major));
+      candidates.push_back(std::format("{}lib{}.so.{}", folder, stem, major));
     }
   }
-  return {candidates, fmt::format("install the CUDA {} Toolkit, or add it to LD_LIBRARY_PATH", newest_major)};
+  return {candidates, std::format("install the CUDA {} Toolkit, or add it to LD_LIBRARY_PATH", newest_major)};
 }
 
 NvrtcCompiler::NvrtcCompiler(int architecture, int driver_major, DiskCache cache)
     : api_(std::make_shared<Nvrtc>(driver_major)), cache_(std::move(cache)) {
   const auto version = api_->version();
-  const auto name = fmt::format("NVRTC {}.{}", version.first, version.second);
+  const auto name = std::format("NVRTC {}.{}", version.first, version.second);
   const int known = api_->best_architecture(architecture);
   native_ = known == architecture;
   architecture_ = architecture;
@@ -76,7 +76,7 @@ std::vector<DeviceCode> NvrtcCompiler::compile(std::span<const std::string_view>
     for (auto turn = next++; turn < misses.size(); turn = next++) {
       const auto i = misses[turn];
       codes[i].image = run_nvrtc(sources[i]);
-      cache_.store(cache_key(sources[i]), codes[i].image, fmt::format("sm_{} {}", architecture_, title_of(sources[i])));
+      cache_.store(cache_key(sources[i]), codes[i].image, std::format("sm_{} {}", architecture_, title_of(sources[i])));
     }
   };
   // Even one kernel gets a thread, because the caller may be a fiber whose stack is too small for NVRTC.
@@ -91,7 +91,7 @@ std::string NvrtcCompiler::run_nvrtc(std::string_view source) const {
   if (output.result != NVRTC_SUCCESS) {
     log(LogLevel::Debug, "NVRTC refused this source:\n{}", source);
     fail(ErrorKind::Backend, Library::Nvrtc,
-         fmt::format("NVRTC cannot compile a kernel ({}):\n{}", api_->describe(output.result), output.log));
+         std::format("NVRTC cannot compile a kernel ({}):\n{}", api_->describe(output.result), output.log));
   }
   return std::move(output.image);
 }

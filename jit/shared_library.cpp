@@ -18,12 +18,12 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates, std::st
     }
     if (cause.empty()) cause = dlerror();
   }
-  fail(ErrorKind::Backend, fmt::format("cannot load {}; {}", cause, remedy));
+  fail(ErrorKind::Backend, std::format("cannot load {}; {}", cause, remedy));
 }
 
 void* SharedLibrary::address(const char* symbol) const {
   void* found = dlsym(handle_, symbol);
-  if (found == nullptr) fail(ErrorKind::Backend, fmt::format("{} lacks {}; it may be too old", name_, symbol));
+  if (found == nullptr) fail(ErrorKind::Backend, std::format("{} lacks {}; it may be too old", name_, symbol));
   return found;
 }
 

@@ -79,12 +79,12 @@ class TrustedFile {
 
  private:
   int descriptor_;
-  struct stat status_ {};
+  struct stat status_{};
 };
 
 XXH128_hash_t digest(std::string_view bytes) { return XXH3_128bits(bytes.data(), bytes.size()); }
 
-std::string entry_name(XXH128_hash_t key) { return fmt::format("{:016x}{:016x}{}", key.high64, key.low64, kExtension); }
+std::string entry_name(XXH128_hash_t key) { return std::format("{:016x}{:016x}{}", key.high64, key.low64, kExtension); }
 
 /// Also true of another version's entry and of a temporary file, so that those are trimmed in their turn.
 bool is_entry_name(std::string_view name) {
@@ -145,7 +145,7 @@ void make_private_folders(const std::string& path) {
 }
 
 void publish(int folder, const std::string& name, std::string_view bytes) {
-  const auto temporary = fmt::format("{}.{:08x}.tmp", name, std::random_device()());
+  const auto temporary = std::format("{}.{:08x}.tmp", name, std::random_device()());
   try {
     TrustedFile(folder, temporary, O_WRONLY | O_CREAT | O_EXCL).write_all(bytes);
     checked(renameat(folder, temporary.c_str(), folder, name.c_str()), "cannot rename");
@@ -163,7 +163,7 @@ std::vector<CacheEntry> list_entries(const std::string& folder) {
   checked(listing ? 0 : -1, "cannot list");
   std::vector<CacheEntry> entries;
   while (const auto* item = readdir(listing.get())) {
-    struct stat status {};
+    struct stat status{};
     if (is_entry_name(item->d_name) && fstatat(dirfd(listing.get()), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
         !S_ISDIR(status.st_mode)) {
       entries.push_back({item->d_name, static_cast<std::uint64_t>(status.st_size), status.st_mtime,
@@ -179,7 +179,7 @@ auto naming_folder(const std::string& folder, const Work& work) {
   try {
     return work();
   } catch (const std::runtime_error& fault) {
-    fail(ErrorKind::Runtime, fmt::format("cache folder {}: {}", folder, fault.what()));
+    fail(ErrorKind::Runtime, std::format("cache folder {}: {}", folder, fault.what()));
   }
 }
 

@@ -64,7 +64,7 @@ ManifestFile::ManifestFile(const std::string& path) {
       known_.insert(std::hash<std::string>()(to_text(recorded)));
     }
   } catch (const std::runtime_error& fault) {
-    fail(ErrorKind::Argument, fmt::format("FUMO_RECORD must name a manifest that can be written: {}", fault.what()));
+    fail(ErrorKind::Argument, std::format("FUMO_RECORD must name a manifest that can be written: {}", fault.what()));
   }
 }
 

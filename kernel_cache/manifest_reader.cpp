@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
+#include <format>
 
 #include "engine/plan/graph_fields.hpp"
 #include "kernel_cache/graph_check.hpp"
@@ -27,7 +26,7 @@ class Words {
     return true;
   }
   void expect(std::string_view wanted) {
-    if (!accept(wanted)) expected(fmt::format("\"{}\"", wanted));
+    if (!accept(wanted)) expected(std::format("\"{}\"", wanted));
   }
   void expect_end() const {
     if (!done()) expected("the end of the line");
@@ -94,9 +93,8 @@ class Words {
 
   [[noreturn]] void expected(const std::string& what) const {
     std::string shown(word_.substr(0, kQuotedLength));
-    std::ranges::replace_if(
-        shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-    refuse_line(fmt::format("expected {}, but found {}", what, done() ? "the end of the line" : '"' + shown + '"'));
+    std::ranges::replace_if(shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+    refuse_line(std::format("expected {}, but found {}", what, done() ? "the end of the line" : '"' + shown + '"'));
   }
 
   std::string_view rest_, word_;
@@ -144,7 +142,7 @@ FlushEdge read_edge(Words& words, const FlushNode& node, RecordedGraph& recorded
 }
 
 void read_node(Words& words, RecordedGraph& recorded) {
-  words.expect(fmt::format("%{}", recorded.graph.nodes.size()));
+  words.expect(std::format("%{}", recorded.graph.nodes.size()));
   FlushNode node;
   node.kind =
       words.choose<NodeKind>("a kind of node", kNodeKindNames.size(), [](std::size_t i) { return kNodeKindNames[i]; });
@@ -180,7 +178,7 @@ class ManifestReader {
       } while (!text.empty());
       if (in_graph_) refuse_line("the file ends inside a graph");
     } catch (const Error& error) {
-      fail(ErrorKind::Argument, fmt::format("{}:{}: {}", name_, line_, error.what()));
+      fail(ErrorKind::Argument, std::format("{}:{}: {}", name_, line_, error.what()));
     }
     return std::move(graphs_);
   }
@@ -206,7 +204,7 @@ class ManifestReader {
     if (!words.accept("fumo") || !words.accept("manifest")) refuse_line("this is not a Fumo manifest");
     const std::int64_t version = words.number();
     if (version == kManifestVersion) return;
-    refuse_line(fmt::format(
+    refuse_line(std::format(
         "this manifest has version {}, and this Fumo reads version {}; {}", version, kManifestVersion,
         version > kManifestVersion ? "it is from a newer Fumo, so upgrade or record it again" : "record it again"));
   }
@@ -214,7 +212,7 @@ class ManifestReader {
   void start_graph(Words& words) {
     words.expect("graph");
     RecordedGraph& recorded = graphs_.emplace_back();
-    recorded.origin = fmt::format("{}:{}", name_, line_);
+    recorded.origin = std::format("{}:{}", name_, line_);
     if (words.accept("for")) {
       recorded.target = words.choose<Target>(
           "cpu or cuda", 2, [](std::size_t i) { return static_cast<Target>(i) == Target::Cpu ? "cpu" : "cuda"; });

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/plan/graph_fields.hpp"
 #include "kernel_cache/manifest.hpp"
@@ -15,7 +15,7 @@ class GraphWriter {
     if (recorded_.target) text_ += *recorded_.target == Target::Cpu ? " for cpu" : " for cuda";
     const std::vector<NodeFields> fields = fields_of(recorded_.graph);
     for (std::size_t id = 0; id < fields.size(); ++id) {
-      text_ += fmt::format("\n  %{}", id);
+      text_ += std::format("\n  %{}", id);
       write_node(recorded_.graph.nodes[id], fields[id]);
     }
     return text_ + "\nend\n";
@@ -26,8 +26,8 @@ class GraphWriter {
 
   [[nodiscard]] std::string integer(std::int64_t at) const {
     const std::int64_t value = recorded_.graph.integers[at];
-    if (recorded_.steps[at] != 0) return fmt::format("{}{:+}", value, recorded_.steps[at]);
-    return fmt::format("{}{}", value, recorded_.varying[at] ? "?" : "");
+    if (recorded_.steps[at] != 0) return std::format("{}{:+}", value, recorded_.steps[at]);
+    return std::format("{}{}", value, recorded_.varying[at] ? "?" : "");
   }
 
   [[nodiscard]] std::string list(Span span) const {
@@ -54,17 +54,17 @@ class GraphWriter {
       word("corner " + integer(fields.corner.begin));
     } else if (node.kind == NodeKind::Reduce) {
       for (int axis = 0; axis < node.rank; ++axis) {
-        if (has_axis(node.option, axis)) word(fmt::format("axis {}", axis));
+        if (has_axis(node.option, axis)) word(std::format("axis {}", axis));
       }
     } else if (node.kind == NodeKind::Call && node.routine == Routine::Scan) {
       word(info(static_cast<Op>(node.option)).name);
     } else if (node.option != 0) {
-      word(fmt::format("option {}", node.option));
+      word(std::format("option {}", node.option));
     }
   }
 
   void write_edge(const FlushNode& node, const FlushEdge& edge, const EdgeFields& fields) {
-    word(edge.source < 0 ? "(none" : fmt::format("(%{}", edge.source));
+    word(edge.source < 0 ? "(none" : std::format("(%{}", edge.source));
     if (has_own_shapes(node.kind)) word(list(fields.shape));
     if (edge.form != EdgeForm::Uniform) word("at " + integer(fields.offset.begin));
     if (edge.form == EdgeForm::Strided) word("by " + list(fields.strides));

@@ -34,7 +34,7 @@ root = File.expand_path("..", __dir__)
 build = File.join(root, "build-gem")
 FileUtils.rm_rf(build)
 configured = system("cmake", "-S", root, "-B", build, "-G", "Unix Makefiles", "-DRUBY=#{RbConfig.ruby}",
-                    "-DFUMO_TESTS=OFF", "-DFUMO_WERROR=OFF", *ARGV)
+                    "-DFUMO_TESTS=OFF", "-DCMAKE_COMPILE_WARNING_AS_ERROR=OFF", *ARGV)
 exit 1 unless configured
 
 # RubyGems runs `make clean` before it builds, so it is `install` that removes the build.

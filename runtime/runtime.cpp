@@ -15,7 +15,7 @@ std::unique_ptr<Backend> make_chosen_backend() {
     return make_cuda_backend();
   } catch (const Error& error) {
     if (choice == BackendChoice::Cuda) {
-      fail(ErrorKind::Backend, fmt::format("FUMO_BACKEND=cuda, but there is no usable GPU: {}", error.what()));
+      fail(ErrorKind::Backend, std::format("FUMO_BACKEND=cuda, but there is no usable GPU: {}", error.what()));
     }
     log(LogLevel::Info, "using the CPU, as there is no usable GPU: {}", error.what());
   }

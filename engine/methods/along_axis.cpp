@@ -1,6 +1,6 @@
 #include "engine/methods/along_axis.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/lock.hpp"
 #include "engine/methods/extremes.hpp"
@@ -21,7 +21,7 @@ Dims with_extent(Dims shape, int axis, std::int64_t extent) {
 /// As Int64, and from the start.
 Array checked_places(const Array& places, std::int64_t extent, int axis) {
   if (!all_within(places, {-extent, extent - 1})) {
-    fail(ErrorKind::Index, fmt::format("an index is out of range for axis {}, whose size is {}", axis, extent));
+    fail(ErrorKind::Index, std::format("an index is out of range for axis {}, whose size is {}", axis, extent));
   }
   Array wide = as_type(places, DType::Int64);
   if (known_bounds(places).low >= 0) return wide;
@@ -32,7 +32,7 @@ Array checked_places(const Array& places, std::int64_t extent, int axis) {
 Array addresses_of(const Array& array, const Array& places, int axis) {
   if (places.rank() != array.rank()) {
     fail(ErrorKind::Dimension,
-         fmt::format("the indices have {} dimensions, but the array has {}", places.rank(), array.rank()));
+         std::format("the indices have {} dimensions, but the array has {}", places.rank(), array.rank()));
   }
   const Array starts = iota(with_extent(array.shape, axis, 1), array.strides, array.offset);
   return map(Op::Add, map(Op::Mul, checked_places(places, array.shape[axis], axis), whole(array.strides[axis])),
@@ -66,7 +66,7 @@ Array scatter_add(const Array& array, const Array& places, const Array& values, 
       places.rank() == 1 ? in_shape(places, with_extent(Dims(array.rank(), 1), axis, places.size())) : places;
   const Array addresses = addresses_of(base, spread, axis);
   if (with_extent(addresses.shape, axis, array.shape[axis]) != array.shape) {
-    fail(ErrorKind::Shape, fmt::format("indices of shape {} do not fit an array of shape {}", to_string(places.shape),
+    fail(ErrorKind::Shape, std::format("indices of shape {} do not fit an array of shape {}", to_string(places.shape),
                                        to_string(array.shape)));
   }
   const Array terms = broadcast(values, addresses.shape);
@@ -79,7 +79,7 @@ Array scatter_add(const Array& array, const Array& places, const Array& values, 
 std::array<Array, 2> top_k(Op which, const Array& array, std::int64_t count, int axis) {
   if (count < 0 || count > array.shape[axis]) {
     fail(ErrorKind::Argument,
-         fmt::format("k is {}, but must be from 0 to the axis's size, {}", count, array.shape[axis]));
+         std::format("k is {}, but must be from 0 to the axis's size, {}", count, array.shape[axis]));
   }
   const Dims shape = with_extent(array.shape, axis, count);
   if (element_count(shape) == 0) return {unallocated(array.dtype, shape), unallocated(DType::Int32, shape)};

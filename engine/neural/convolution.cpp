@@ -1,6 +1,6 @@
 #include "engine/neural/convolution.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/methods/support.hpp"
 #include "engine/neural/convolution_call.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 void require_same_rank(const Dims& x_shape, const char* name, const Dims& shape) {
   if (shape.size() == x_shape.size()) return;
-  fail(ErrorKind::Shape, fmt::format("dimension mismatch: {} != {}, for x of shape {} and {} of shape {}",
+  fail(ErrorKind::Shape, std::format("dimension mismatch: {} != {}, for x of shape {} and {} of shape {}",
                                      x_shape.size(), shape.size(), to_string(x_shape), name, to_string(shape)));
 }
 
@@ -22,7 +22,7 @@ struct NamedExtent {
 
 void require_match(const NamedExtent& a, const NamedExtent& b) {
   if (a.shape[a.axis] == b.shape[b.axis]) return;
-  fail(ErrorKind::Shape, fmt::format("{}_shape[{}]:{} does not match with {}_shape[{}]:{}", a.name, a.axis,
+  fail(ErrorKind::Shape, std::format("{}_shape[{}]:{} does not match with {}_shape[{}]:{}", a.name, a.axis,
                                      a.shape[a.axis], b.name, b.axis, b.shape[b.axis]));
 }
 
@@ -68,7 +68,7 @@ Array convolve_to_images(const Array& features, const Array& filters, const Step
   const Dims counts = spatial_extents(features.shape);
   const Dims chosen = extents ? *extents : smallest_extents(counts, windows);
   if (const Dims back = window_counts(chosen, windows); back != counts) {
-    fail(ErrorKind::Runtime, fmt::format("out_size {} convolves to {}, but x has {}", to_string(chosen),
+    fail(ErrorKind::Runtime, std::format("out_size {} convolves to {}, but x has {}", to_string(chosen),
                                          to_string(back), to_string(counts)));
   }
   return record_convolution(Routine::ConvolveToImages, features, filters, windows,
@@ -85,7 +85,7 @@ Array convolve_to_filters(const Array& images, const Array& features, const Step
   const Dims counts = window_counts(spatial_extents(images.shape), windows);
   for (int axis = kLeadingAxes; axis < shape.size(); ++axis) {
     if (features.shape[axis] == counts[axis - kLeadingAxes]) continue;
-    fail(ErrorKind::Shape, fmt::format("gy_shape[{}]:{} does not match with the convolution output size {}", axis,
+    fail(ErrorKind::Shape, std::format("gy_shape[{}]:{} does not match with the convolution output size {}", axis,
                                        features.shape[axis], counts[axis - kLeadingAxes]));
   }
   return record_convolution(Routine::ConvolveToFilters, images, features, windows, shape);
@@ -94,7 +94,7 @@ Array convolve_to_filters(const Array& images, const Array& features, const Step
 Array add_bias(const Array& array, const Array& bias) {
   if (bias.size() != array.shape[1] && bias.size() != 1) {
     fail(ErrorKind::Shape,
-         fmt::format("size mismatch: {} != {}, for b and the output's channels", bias.size(), array.shape[1]));
+         std::format("size mismatch: {} != {}, for b and the output's channels", bias.size(), array.shape[1]));
   }
   Dims shape(array.rank(), 1);
   shape[1] = bias.size();

@@ -1,6 +1,6 @@
 #include "engine/neural/convolution_call.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/error.hpp"
 
@@ -23,7 +23,7 @@ std::int64_t convolution_option(const Windows& windows, bool allow_tf32) {
   for (int axis = 0; axis < windows.rank(); ++axis) {
     if (std::max(windows.stride[axis], windows.pad[axis]) > largest) {
       fail(ErrorKind::Range,
-           fmt::format("over {} axes, a convolution's stride and pad must be at most {}", windows.rank(), largest));
+           std::format("over {} axes, a convolution's stride and pad must be at most {}", windows.rank(), largest));
     }
     option |= (windows.pad[axis] << width | windows.stride[axis]) << (2 * width * axis);
   }

@@ -3,7 +3,7 @@
 // place.
 #include "engine/neural/pooling.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/methods/support.hpp"
 
@@ -140,7 +140,7 @@ Dims pooled_shape(const Dims& shape, const Windows& windows) {
   for (int axis = 0; axis < windows.rank(); ++axis) {
     if (windows.pad[axis] < windows.size[axis]) continue;
     fail(ErrorKind::Argument,
-         fmt::format("pad {} must be less than the kernel size {}", to_string(windows.pad), to_string(windows.size)));
+         std::format("pad {} must be less than the kernel size {}", to_string(windows.pad), to_string(windows.size)));
   }
   // Every tap of every window needs a position.
   checked_count({checked_count(with_leading_axes(shape[0], shape[1], counts)), checked_count(windows.size)});

@@ -1,6 +1,6 @@
 #include "engine/neural/windows.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/error.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 
 void require_at_least(std::int64_t least, const char* name, const Dims& values) {
   if (std::ranges::min(values) >= least) return;
-  fail(ErrorKind::Argument, fmt::format("{} must be {} or more, but is {}", name, least, to_string(values)));
+  fail(ErrorKind::Argument, std::format("{} must be {} or more, but is {}", name, least, to_string(values)));
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ Dims window_counts(const Dims& extents, const Windows& windows) {
     const std::int64_t room = extents[axis] + 2 * windows.pad[axis] - windows.size[axis];
     if (room < 0) {
       fail(ErrorKind::Runtime,
-           fmt::format("Output size should be positive. A kernel of {} does not fit {} padded by {}",
+           std::format("Output size should be positive. A kernel of {} does not fit {} padded by {}",
                        to_string(windows.size), to_string(extents), to_string(windows.pad)));
     }
     counts.push_back(room / windows.stride[axis] + 1);

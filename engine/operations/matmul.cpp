@@ -1,8 +1,7 @@
 // Matrix products: which go to a library, and in what layout.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <climits>
+#include <format>
 
 #include "engine/collection.hpp"
 #include "engine/operations.hpp"
@@ -65,7 +64,7 @@ Array matmul(const Array& a, const Array& b, bool unrounded) {
   const std::int64_t inner = a.shape.back();
   const std::int64_t columns = b.shape.back();
   if (inner != b.shape[b.rank() - 2]) {
-    fail(ErrorKind::Shape, fmt::format("cannot multiply shapes {} and {}", to_string(a.shape), to_string(b.shape)));
+    fail(ErrorKind::Shape, std::format("cannot multiply shapes {} and {}", to_string(a.shape), to_string(b.shape)));
   }
   Dims shape = broadcast_shapes(leading_axes(a.shape), leading_axes(b.shape));
   shape.push_back(a.shape[a.rank() - 2]);

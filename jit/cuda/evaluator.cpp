@@ -18,7 +18,7 @@ void CudaWriter::append(const std::string& statement) {
 }
 
 std::string CudaEvaluator::integer(const Arg& arg) {
-  return arg.fixed ? std::to_string(arg.value) : fmt::format("Index(a{})", arg.value);
+  return arg.fixed ? std::to_string(arg.value) : std::format("Index(a{})", arg.value);
 }
 
 const std::string& CudaEvaluator::value(int id, std::size_t point) const {
@@ -54,7 +54,7 @@ void CudaEvaluator::emit(int id) {
   if (instr.op == Op::Load && is_vector(instr)) return emit_vector_load(id);
   const std::size_t count = (dependence_.axes[id] & scope.varying) == 0 ? 1 : scope.points.size();
   for (std::size_t point = 0; point < count; ++point) {
-    const std::string name = count == 1 ? fmt::format("v{}", id) : fmt::format("v{}_{}", id, point);
+    const std::string name = count == 1 ? std::format("v{}", id) : std::format("v{}_{}", id, point);
     writer_.line("const {} {} = {};", cuda_type(instr.type), name, expression(id, point));
     scope.values[id].push_back(name);
   }
@@ -64,11 +64,11 @@ std::string CudaEvaluator::expression(int id, std::size_t point) const {
   const Instr& instr = kernel_.code[id];
   switch (instr.op) {
     case Op::Literal: return cuda_constant(Number::from_bytes(instr.type, &instr.data));
-    case Op::Param: return fmt::format("a{}", instr.data);
+    case Op::Param: return std::format("a{}", instr.data);
     case Op::Index: return position(instr, point, cuda_type(instr.type));
     case Op::Load: {
       const std::string condition = wanted(instr, point);
-      return condition.empty() ? element(instr, point) : fmt::format("{} ? {} : 0", condition, element(instr, point));
+      return condition.empty() ? element(instr, point) : std::format("{} ? {} : 0", condition, element(instr, point));
     }
     default: break;
   }
@@ -83,12 +83,12 @@ void CudaEvaluator::emit_vector_load(int id) {
   const std::string type = cuda_stored_type(instr.type);
   std::string any = wanted(instr, 0);
   for (std::size_t point = 1; instr.in[0] != kNoValue && point < scope.points.size(); ++point) {
-    any = fmt::format("({}) || ({})", any, wanted(instr, point));
+    any = std::format("({}) || ({})", any, wanted(instr, point));
   }
   writer_.line("Four<{}> w{}{{}};", type, id);
   writer_.line("{}w{} = *reinterpret_cast<const Four<{}>*>(&{});", guarded(any), id, type, element(instr, 0));
   for (std::size_t point = 0; point < scope.points.size(); ++point) {
-    scope.values[id].push_back(fmt::format("{}(w{}.at[{}])", cuda_type(instr.type), id, point));
+    scope.values[id].push_back(std::format("{}(w{}.at[{}])", cuda_type(instr.type), id, point));
   }
 }
 
@@ -113,21 +113,21 @@ void CudaEvaluator::emit_stores(int id) {
 
 std::string CudaEvaluator::position(const Instr& instr, std::size_t point, const std::string& type) const {
   const Access& access = kernel_.accesses[instr.access];
-  const auto term = [&](const Arg& arg) { return fmt::format("{}({}{})", type, arg.fixed ? "" : "a", arg.value); };
+  const auto term = [&](const Arg& arg) { return std::format("{}({}{})", type, arg.fixed ? "" : "a", arg.value); };
   std::string sum = term(access.offset);
   for (int axis = 0; axis < kernel_.rank(); ++axis) {
     const Arg& stride = access.strides[axis];
     if (stride.is(0)) continue;
-    sum += fmt::format(" + {}{}", scope.points[point].coordinates[axis], stride.is(1) ? "" : " * " + term(stride));
+    sum += std::format(" + {}{}", scope.points[point].coordinates[axis], stride.is(1) ? "" : " * " + term(stride));
   }
   return sum;
 }
 
 std::string CudaEvaluator::element(const Instr& instr, std::size_t point) const {
   std::string at = position(instr, point, "Index");
-  if (instr.displacement != 0) at += fmt::format(" + {}", instr.displacement);
-  if (instr.in[1] != kNoValue) at += fmt::format(" + Index({})", value(instr.in[1], point));
-  return fmt::format("a{}[{}]", instr.data, at);
+  if (instr.displacement != 0) at += std::format(" + {}", instr.displacement);
+  if (instr.in[1] != kNoValue) at += std::format(" + Index({})", value(instr.in[1], point));
+  return std::format("a{}[{}]", instr.data, at);
 }
 
 std::string CudaEvaluator::wanted(const Instr& instr, std::size_t point) const {

@@ -1,8 +1,7 @@
 // Emits a kernel's instructions as CUDA statements, for the few points that a thread takes at once.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <string>
 
 #include "jit/dependence.hpp"
@@ -12,8 +11,8 @@ namespace fumo::jit {
 class CudaWriter {
  public:
   template <class... Values>
-  void line(fmt::format_string<Values...> format, Values&&... values) {
-    append(fmt::format(format, std::forward<Values>(values)...));
+  void line(std::format_string<Values...> format, Values&&... values) {
+    append(std::format(format, std::forward<Values>(values)...));
   }
   [[nodiscard]] const std::string& text() const { return text_; }
 

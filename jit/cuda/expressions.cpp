@@ -1,9 +1,8 @@
 #include "jit/cuda/expressions.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "templates/templates.hpp"
 
@@ -40,7 +39,7 @@ std::string c_function(Op op, DType type) {
 
 std::string cuda_type(DType type) {
   if (type == DType::Bit) return "bool";
-  return fmt::format("{}{}", is_float(type) ? 'f' : is_signed(type) ? 'i' : 'u', 8 * size_of(type));
+  return std::format("{}{}", is_float(type) ? 'f' : is_signed(type) ? 'i' : 'u', 8 * size_of(type));
 }
 
 std::string cuda_stored_type(DType type) { return type == DType::Bit ? "u8" : cuda_type(type); }
@@ -54,8 +53,8 @@ std::string_view cuda_helpers(const Kernel& lowered) {
 
 std::string cuda_constant(const Number& number) {
   const auto bits = number.as<std::uint64_t>();
-  if (!is_float(number.dtype)) return fmt::format("{}({:#x}ULL)", cuda_type(number.dtype), bits);
-  return fmt::format("bit_cast<{}>({:#x}{})", cuda_type(number.dtype), bits,
+  if (!is_float(number.dtype)) return std::format("{}({:#x}ULL)", cuda_type(number.dtype), bits);
+  return std::format("bit_cast<{}>({:#x}{})", cuda_type(number.dtype), bits,
                      number.dtype == DType::SFloat ? "U" : "ULL");
 }
 
@@ -63,27 +62,27 @@ std::string cuda_expression(Op op, DType type, DType operand_type, const std::ar
   const auto& [a, b, c] = in;
   const std::string result = cuda_type(type);
   switch (op) {
-    case Op::Select: return fmt::format("{} ? {} : {}", a, b, c);
-    case Op::Cast: return fmt::format("{}({})", result, a);
-    case Op::BitCast: return fmt::format("bit_cast<{}>({})", result, a);
-    case Op::WidenHFloat: return fmt::format("widen_hfloat({})", a);
-    case Op::NarrowHFloat: return fmt::format("narrow_to_hfloat({})", a);
-    case Op::NarrowBFloat: return fmt::format("narrow_to_bfloat({})", a);
+    case Op::Select: return std::format("{} ? {} : {}", a, b, c);
+    case Op::Cast: return std::format("{}({})", result, a);
+    case Op::BitCast: return std::format("bit_cast<{}>({})", result, a);
+    case Op::WidenHFloat: return std::format("widen_hfloat({})", a);
+    case Op::NarrowHFloat: return std::format("narrow_to_hfloat({})", a);
+    case Op::NarrowBFloat: return std::format("narrow_to_bfloat({})", a);
     case Op::Neg: return "-" + a;
-    case Op::Min: return fmt::format("lesser({}, {})", a, b);
-    case Op::Max: return fmt::format("greater({}, {})", a, b);
+    case Op::Min: return std::format("lesser({}, {})", a, b);
+    case Op::Max: return std::format("greater({}, {})", a, b);
     default: break;
   }
   const std::string_view symbol = infix(op);
   if (symbol.empty() || (op == Op::Rem && is_float(type))) {
-    return fmt::format("{}({}{}{})", c_function(op, type), a, b.empty() ? "" : ", " + b, c.empty() ? "" : ", " + c);
+    return std::format("{}({}{}{})", c_function(op, type), a, b.empty() ? "" : ", " + b, c.empty() ? "" : ", " + c);
   }
   // Signed overflow is undefined in C++, but has to wrap here.
   if (is_integer(operand_type) && (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl)) {
     const char* wide = size_of(type) == 8 ? "u64" : "u32";
-    return fmt::format("{}({}({}) {} {}({}))", result, wide, a, symbol, wide, b);
+    return std::format("{}({}({}) {} {}({}))", result, wide, a, symbol, wide, b);
   }
-  return fmt::format("{} {} {}", a, symbol, b);
+  return std::format("{} {} {}", a, symbol, b);
 }
 
 }  // namespace fumo::jit

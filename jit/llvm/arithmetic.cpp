@@ -71,7 +71,7 @@ IrValue IrArithmetic::apply(Op op, DType type, DType operand_type, const std::ar
   const auto& [a, b, c] = in;
   if (is_math_call(op, type)) return math_call(op, type, a, b);
   if (const auto name = intrinsic(op); !name.empty())
-    return writer_.call(a, fmt::format("llvm.{}.{}", name, a.suffix()), {a});
+    return writer_.call(a, std::format("llvm.{}.{}", name, a.suffix()), {a});
   switch (op) {
     case Op::Select: return writer_.select(a, b, c);
     case Op::Cast: return cast(a, operand_type, type);
@@ -129,7 +129,7 @@ IrValue IrArithmetic::math_call(Op op, DType type, const IrValue& a, const IrVal
   const IrValue first = writer_.splat(a, lanes);
   writer_.store(first, spills_[0]);
   if (b) writer_.store(writer_.splat(b, lanes), spills_[1]);
-  writer_.call({}, fmt::format("fumo_{}_{}", info(op).name, info(type).name),
+  writer_.call({}, std::format("fumo_{}_{}", info(op).name, info(type).name),
                {spills_[0], spills_[0], spills_[b ? 1 : 0], ir_integer(std::max(lanes, 1))});
   return writer_.load(first, spills_[0]);
 }

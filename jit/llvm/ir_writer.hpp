@@ -1,8 +1,7 @@
 // Writes the text of one LLVM function.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <functional>
 #include <set>
 #include <string>
@@ -17,7 +16,7 @@ struct IrValue {
   std::string element;  ///< Such as "float".
   int lanes = 0;        ///< 0 for a scalar.
 
-  [[nodiscard]] std::string type() const { return lanes == 0 ? element : fmt::format("<{} x {}>", lanes, element); }
+  [[nodiscard]] std::string type() const { return lanes == 0 ? element : std::format("<{} x {}>", lanes, element); }
   [[nodiscard]] std::string typed() const { return type() + " " + name; }
   /// As it is spelt in an intrinsic's name.
   [[nodiscard]] std::string suffix() const;
@@ -63,7 +62,7 @@ class IrWriter {
   [[nodiscard]] std::string module(std::string_view signature) const;
 
  private:
-  std::string label() { return fmt::format("b{}", next_++); }
+  std::string label() { return std::format("b{}", next_++); }
   void start_block(const std::string& name);
 
   std::string stack_;

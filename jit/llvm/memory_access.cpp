@@ -51,7 +51,7 @@ IrValue load_each(IrWriter& writer, const IrValue& like, const IrAddress& addres
   IrValue lanes{"poison", like.element, like.lanes};
   for (int lane = 0; lane < like.lanes; ++lane) {
     const IrValue one = writer.load({"", like.element}, lane_pointer(writer, address, like, lane));
-    lanes = writer.define(like, fmt::format("insertelement {}, {}, i32 {}", lanes.typed(), one.typed(), lane));
+    lanes = writer.define(like, std::format("insertelement {}, {}, i32 {}", lanes.typed(), one.typed(), lane));
   }
   return lanes;
 }
@@ -59,14 +59,14 @@ IrValue load_each(IrWriter& writer, const IrValue& like, const IrAddress& addres
 void store_each(IrWriter& writer, const IrValue& value, const IrAddress& address) {
   for (int lane = 0; lane < value.lanes; ++lane) {
     const IrValue one =
-        writer.define({"", value.element}, fmt::format("extractelement {}, i32 {}", value.typed(), lane));
+        writer.define({"", value.element}, std::format("extractelement {}, i32 {}", value.typed(), lane));
     writer.store(one, lane_pointer(writer, address, value, lane));
   }
 }
 
 IrValue across_lanes(IrWriter& writer, std::string_view op, const IrValue& mask) {
   return mask.lanes == 0 ? mask
-                         : writer.call({"", "i1"}, fmt::format("llvm.vector.reduce.{}.{}", op, mask.suffix()), {mask});
+                         : writer.call({"", "i1"}, std::format("llvm.vector.reduce.{}.{}", op, mask.suffix()), {mask});
 }
 
 /// Masked accesses are slow on some CPUs, and hide from the prefetcher on others, so they are a last resort.
@@ -80,7 +80,7 @@ void by_mask(IrWriter& writer, const IrAddress& address, const std::function<voi
 }
 
 void store_masked(IrWriter& writer, const IrValue& stretch, const IrValue& pointer, const IrValue& mask) {
-  writer.call({}, fmt::format("llvm.masked.store.{}.p0", stretch.suffix()), {stretch, pointer, alignment(), mask});
+  writer.call({}, std::format("llvm.masked.store.{}.p0", stretch.suffix()), {stretch, pointer, alignment(), mask});
 }
 
 IrValue load_one(IrWriter& writer, const IrValue& like, const IrAddress& address) {
@@ -104,7 +104,7 @@ IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& addre
   if (!step) {
     const IrValue pointers = lane_pointers(writer, address, like);
     return writer.call(
-        like, fmt::format("llvm.masked.gather.{}.{}", like.suffix(), pointers.suffix()),
+        like, std::format("llvm.masked.gather.{}.{}", like.suffix(), pointers.suffix()),
         {pointers, alignment(), lane_mask(writer, address, like.lanes), {"zeroinitializer", like.element, like.lanes}});
   }
   const IrValue pointer = stretch_start(writer, address, like, *step);
@@ -115,7 +115,7 @@ IrValue load_lanes(IrWriter& writer, const IrValue& like, const IrAddress& addre
       writer, address, [&] { writer.store(writer.load(zeros, pointer), slot); },
       [&] {
         const IrValue mask = spread(writer, lane_mask(writer, address, like.lanes), *step);
-        const std::string function = fmt::format("llvm.masked.load.{}.p0", zeros.suffix());
+        const std::string function = std::format("llvm.masked.load.{}.p0", zeros.suffix());
         writer.store(writer.call(zeros, function, {pointer, alignment(), mask, zeros}), slot);
       });
   const IrValue stretch = writer.load(zeros, slot);
@@ -133,7 +133,7 @@ void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& addres
   if (!step && !address.extra && !address.mask) return store_each(writer, value, address);
   if (!step) {
     const IrValue pointers = lane_pointers(writer, address, value);
-    writer.call({}, fmt::format("llvm.masked.scatter.{}.{}", value.suffix(), pointers.suffix()),
+    writer.call({}, std::format("llvm.masked.scatter.{}.{}", value.suffix(), pointers.suffix()),
                 {value, pointers, alignment(), lane_mask(writer, address, value.lanes)});
     return;
   }
@@ -143,8 +143,7 @@ void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& addres
     store_masked(writer, stretch, pointer, spread(writer, lane_mask(writer, address, value.lanes), *step));
   };
   if (*step > 1) return masked();
-  by_mask(
-      writer, address, [&] { writer.store(stretch, pointer); }, masked);
+  by_mask(writer, address, [&] { writer.store(stretch, pointer); }, masked);
 }
 
 void store_pairs(IrWriter& writer, const IrValue& first, const IrValue& second, IrAddress address) {
@@ -152,7 +151,7 @@ void store_pairs(IrWriter& writer, const IrValue& first, const IrValue& second, 
   const IrValue order = ir_lanes("i32", 2 * lanes, [&](int i) { return i / 2 + i % 2 * lanes; });
   const IrValue pairs =
       writer.define({"", first.element, 2 * lanes},
-                    fmt::format("shufflevector {}, {}, {}", first.typed(), second.typed(), order.typed()));
+                    std::format("shufflevector {}, {}, {}", first.typed(), second.typed(), order.typed()));
   if (address.mask.lanes != 0) address.mask = writer.shuffle(address.mask, 2 * lanes, [](int i) { return i / 2; });
   address.step = ir_integer(1);
   store_lanes(writer, pairs, address);

@@ -1,7 +1,6 @@
 #include "jit/llvm_compiler/api.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <vector>
 
 #include "engine/error.hpp"
@@ -22,30 +21,30 @@ constexpr const char* kTargetName = "AArch64";
 std::vector<std::string> library_names() {
   if (!settings().llvm_path.empty()) return {settings().llvm_path};
   std::vector<std::string> names;
-  for (int version = kOldestVersion; version <= kNewestVersionSought; ++version) {
+  for (int version = kNewestVersionSought; version >= kOldestVersion; --version) {
     // The library's name changed with version 18.
-    names.push_back(fmt::format("libLLVM-{}.so.1", version));
-    names.push_back(fmt::format("libLLVM.so.{}.1", version));
-    names.push_back(fmt::format("libLLVM-{}.so", version));
+    names.push_back(std::format("libLLVM-{}.so.1", version));
+    names.push_back(std::format("libLLVM.so.{}.1", version));
+    names.push_back(std::format("libLLVM-{}.so", version));
   }
   return names;
 }
 
 LlvmApi load() {
   const SharedLibrary library(library_names(),
-                              fmt::format("install LLVM {} or newer, or set FUMO_LLVM_PATH", kOldestVersion));
+                              std::format("install LLVM {} or newer, or set FUMO_LLVM_PATH", kOldestVersion));
   LlvmApi api;
 #define FUMO_LLVM_FIND(name) api.name = library.function<decltype(api.name)>("LLVM" #name);
   FUMO_LLVM_FUNCTIONS(FUMO_LLVM_FIND)
 #undef FUMO_LLVM_FIND
   for (const char* part : {"TargetInfo", "Target", "TargetMC", "AsmPrinter"}) {
-    library.function<void (*)()>(fmt::format("LLVMInitialize{}{}", kTargetName, part).c_str())();
+    library.function<void (*)()>(std::format("LLVMInitialize{}{}", kTargetName, part).c_str())();
   }
   unsigned major = 0;
   unsigned minor = 0;
   unsigned patch = 0;
   api.GetVersion(&major, &minor, &patch);
-  api.version = fmt::format("{}.{}.{}", major, minor, patch);
+  api.version = std::format("{}.{}.{}", major, minor, patch);
   return api;
 }
 
@@ -59,7 +58,7 @@ std::string LlvmApi::take(char* message) const {
 void LlvmApi::require(LLVMErrorRef error, const char* action) const {
   if (error == nullptr) return;
   const auto message = owned(GetErrorMessage(error), DisposeErrorMessage);
-  fail(ErrorKind::Backend, fmt::format("LLVM cannot {}: {}", action, message.get()));
+  fail(ErrorKind::Backend, std::format("LLVM cannot {}: {}", action, message.get()));
 }
 
 const LlvmApi& llvm() {

@@ -1,9 +1,8 @@
 #include "jit/llvm_compiler/object_code.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "engine/error.hpp"
 #include "jit/llvm_compiler/api.hpp"
@@ -106,7 +105,7 @@ void count_instruction(LLVMValueRef instruction, Analysis& analysis) {
 }  // namespace
 
 const std::string& object_code_settings() {
-  static const std::string settings = fmt::format("LLVM {} {} {} {} {} {}", llvm().version, host().triple, kCpu,
+  static const std::string settings = std::format("LLVM {} {} {} {} {} {}", llvm().version, host().triple, kCpu,
                                                   host().features, kVectorBits, host().passes);
   return settings;
 }

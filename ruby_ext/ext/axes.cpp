@@ -1,6 +1,6 @@
 #include "ruby_ext/ext/axes.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "ruby_ext/ext/numbers.hpp"
 #include "ruby_ext/ext/ranges.hpp"
@@ -24,7 +24,7 @@ AxisSet axes_in(const RangeParts& range, int rank) {
   std::int64_t last = range_end(range.end, step > 0 ? rank - 1 : 0, rank);
   if (range.exclude_end != 0 && range.end != Qnil && last >= -1 && last <= rank) last += step > 0 ? -1 : 1;
   if (first < 0 || first >= rank || last < 0 || last >= rank) {
-    fail(ErrorKind::Range, fmt::format("beg={},end={} is out of array size ({})", first, last, rank));
+    fail(ErrorKind::Range, std::format("beg={},end={} is out of array size ({})", first, last, rank));
   }
   AxisSet axes = 0;
   const std::int64_t stride = std::clamp<std::int64_t>(step, -rank, rank);
@@ -71,14 +71,14 @@ Reduction parse_reduction(VALUE self, Args args) {
 
 int checked_axis(std::int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    fail(ErrorKind::Dimension, fmt::format("invalid axis ({} for {}-dimension)", axis, rank));
+    fail(ErrorKind::Dimension, std::format("invalid axis ({} for {}-dimension)", axis, rank));
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
 void check_diagonal(std::int64_t offset, std::int64_t rows, std::int64_t columns) {
   if (offset >= 0 ? offset < columns : offset > -rows) return;
-  fail(ErrorKind::Argument, fmt::format("invalid diagonal offset({}) for a matrix of {} by {}", offset, rows, columns));
+  fail(ErrorKind::Argument, std::format("invalid diagonal offset({}) for a matrix of {} by {}", offset, rows, columns));
 }
 
 }  // namespace fumo::ruby

@@ -1,8 +1,7 @@
 #include "ruby_ext/ext/boundary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <new>
 #include <string_view>
 
@@ -89,8 +88,8 @@ void fail_with(VALUE error_class, const std::string& message) {
 }
 
 void fail_arity(std::size_t given, std::size_t least, std::size_t most) {
-  const std::string expected = least == most ? std::to_string(least) : fmt::format("{}..{}", least, most);
-  fail(ErrorKind::Argument, fmt::format("wrong number of arguments (given {}, expected {})", given, expected));
+  const std::string expected = least == most ? std::to_string(least) : std::format("{}..{}", least, most);
+  fail(ErrorKind::Argument, std::format("wrong number of arguments (given {}, expected {})", given, expected));
 }
 
 void take_keywords(Args& args, std::span<const VALUE> names, std::span<VALUE> values) {

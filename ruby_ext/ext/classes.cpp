@@ -1,6 +1,5 @@
 // The class tree of a namespace, and its constants.
-#include <fmt/core.h>
-
+#include <format>
 #include <limits>
 #include <tuple>
 #include <type_traits>
@@ -144,7 +143,7 @@ void define_namespace(Namespace& space) {
   const VALUE module = protect([&] { return rb_define_module(space.name); });
   if (rb_const_defined_at(module, rb_intern("NArray")) != 0) {
     fail(ErrorKind::Runtime,
-         fmt::format("another {0}::NArray is already loaded; require Fumo's before anything requires {0}", space.name));
+         std::format("another {0}::NArray is already loaded; require Fumo's before anything requires {0}", space.name));
   }
   space.module = pinned(module);
   protect([&] {

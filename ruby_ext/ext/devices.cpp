@@ -1,9 +1,10 @@
 #include "ruby_ext/ext/devices.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <atomic>
+#include <format>
 #include <utility>
+#include <vector>
 
 #include "engine/backend.hpp"
 #include "engine/loans.hpp"
@@ -27,7 +28,7 @@ void start_threads_on_first_device() {
 VALUE select_device(VALUE /*devices*/, VALUE id) {
   const int ordinal = to_int32(id);
   if (!std::in_range<DeviceId>(ordinal)) {
-    fail(ErrorKind::Backend, Library::Runtime, fmt::format("invalid device ordinal {}", ordinal));
+    fail(ErrorKind::Backend, Library::Runtime, std::format("invalid device ordinal {}", ordinal));
   }
   {
     // Asking for its memory starts the device. If the back end starts only now, no other device does.
@@ -35,7 +36,7 @@ VALUE select_device(VALUE /*devices*/, VALUE id) {
     const OnDevice trial(static_cast<DeviceId>(ordinal));
     if (backend().memory() == nullptr && ordinal != 0) {
       fail(ErrorKind::Backend, Library::Runtime,
-           fmt::format("invalid device ordinal {}: Fumo is running on the CPU, which counts as device 0", ordinal));
+           std::format("invalid device ordinal {}: Fumo is running on the CPU, which counts as device 0", ordinal));
     }
   }
   if (ordinal != 0) start_threads_on_first_device();
@@ -81,6 +82,34 @@ VALUE lent_layout(VALUE /*devices*/, VALUE object) {
   return rb_ary_new_from_args(3, to_ruby(lent_strides(array)), storage, array.indexed() ? Qnil : LL2NUM(array.offset));
 }
 
+/// A String that is equal for two lists of a kernel's arguments if one plan serves both: on the same device, with the
+/// same types, shapes and strides, and with the same arrays sharing a storage or a first element.
+VALUE layout_key(VALUE /*devices*/, VALUE values) {
+  check(RB_TYPE_P(values, T_ARRAY), "arguments are a list");
+  std::vector<std::int64_t> key{current_device};
+  std::vector<Array> arrays;
+  for (long i = 0; i < RARRAY_LEN(values); ++i) {
+    const VALUE value = rb_ary_entry(values, i);
+    if (!is_array(value)) {
+      key.push_back(RB_INTEGER_TYPE_P(value) ? -1 : (RB_FLOAT_TYPE_P(value) ? -2 : -3));
+      continue;
+    }
+    const Array& array = arrays.emplace_back(array_of(value));
+    const auto first_sharer = [&](bool of_start) {
+      return std::ranges::find_if(arrays,
+                                  [&](const Array& other) {
+                                    return other.storage.get() == array.storage.get() &&
+                                           (!of_start || other.offset == array.offset);
+                                  }) -
+             arrays.begin();
+    };
+    key.insert(key.end(), {array.rank(), static_cast<int>(array.dtype), handle_of(value).space - namespaces().data(),
+                           array.indexed() ? 1 : 0, first_sharer(false), first_sharer(true)});
+    for (const Dims& dims : {array.shape, lent_strides(array)}) key.insert(key.end(), dims.begin(), dims.end());
+  }
+  return rb_str_new(reinterpret_cast<const char*>(key.data()), static_cast<long>(key.size() * sizeof key[0]));
+}
+
 }  // namespace
 
 void define_devices(VALUE fumo) {
@@ -94,6 +123,7 @@ void define_devices(VALUE fumo) {
   define_singleton(devices, "pooling?", method<is_pooling>());
   define_singleton(devices, "exchange_pooling", method<exchange_pooling>());
   define_singleton(devices, "lent_layout", method<lent_layout>());
+  define_singleton(devices, "layout_key", method<layout_key>());
 #if FUMO_WITH_CUDA
   const VALUE gpu = rb_define_module_under(native, "GPU");
   for (const auto define_part : {define_gpu_facts, define_gpu_streams, define_gpu_code}) define_part(gpu);

@@ -1,5 +1,5 @@
 // Reading and writing through subscripts, and store.
-#include <fmt/core.h>
+#include <format>
 
 #include "ruby_ext/ext/methods.hpp"
 #include "ruby_ext/ext/nested.hpp"
@@ -129,7 +129,7 @@ void store_into(VALUE self, const Array& target, VALUE value) {
     return assign(target, operand);
   }
   if (!RB_TYPE_P(value, T_ARRAY) && !is_robject(value)) {
-    fail(ErrorKind::Cast, fmt::format("unknown conversion from {} to {}", class_name(value), class_name(self)));
+    fail(ErrorKind::Cast, std::format("unknown conversion from {} to {}", class_name(value), class_name(self)));
   }
   const Array array =
       is_robject(value) ? from_robject(value, target.dtype) : from_nested(value, target.dtype, target.shape);

@@ -1,5 +1,5 @@
 // NMath, which picks a dtype from its arguments, and the Math module of each float and complex dtype.
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/methods/activations.hpp"
 #include "ruby_ext/ext/methods.hpp"
@@ -26,7 +26,7 @@ DType dtype_of_argument(const Namespace& space, VALUE argument) {
   }
   const Survey found = survey_any(argument, space);
   if (found.needs_robject || !found.dtype) {
-    fail(ErrorKind::Type, fmt::format("{} is unknown for {}::NMath", class_name(argument), space.name));
+    fail(ErrorKind::Type, std::format("{} is unknown for {}::NMath", class_name(argument), space.name));
   }
   return *found.dtype;
 }
@@ -40,7 +40,7 @@ Setting setting_for(VALUE module, Kinds kinds, std::initializer_list<VALUE> argu
   }
   DType dtype = DType::Bit;
   for (const VALUE argument : arguments) dtype = upcast(space, dtype, dtype_of_argument(space, argument));
-  if (dtype == DType::Bit) fail(ErrorKind::Type, fmt::format("{0}::Bit is unknown for {0}::NMath", space.name));
+  if (dtype == DType::Bit) fail(ErrorKind::Type, std::format("{0}::Bit is unknown for {0}::NMath", space.name));
   if (is_integer(dtype)) dtype = DType::DFloat;
   require_method(space, dtype, kinds);
   return {space, dtype};

@@ -16,6 +16,7 @@ void define_elementwise(Namespace& space);
 void define_math(Namespace& space);
 void define_iteration(Namespace& space);
 void define_bytes(Namespace& space);
+void define_c_api(Namespace& space);
 
 /// Defines the module, its classes and all their methods, unless that is done.
 void define_namespace(Namespace& space);

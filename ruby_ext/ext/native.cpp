@@ -84,7 +84,7 @@ VALUE texts(VALUE object) {
   return list;
 }
 
-VALUE choose(VALUE mask, VALUE array, VALUE other) {
+VALUE select_by_mask(VALUE mask, VALUE array, VALUE other) {
   const Handle& handle = handle_of(array);
   const Operand condition(mask, DType::Bit);
   const Operand otherwise(other, handle.array.dtype);
@@ -129,7 +129,7 @@ void define_native(VALUE fumo) {
   define_singleton(native, "reduction", method<reduction_of_first>());
   define_singleton(native, "elements", on_first<elements>());
   define_singleton(native, "texts", on_first<texts>());
-  define_singleton(native, "select", on_first<choose>());
+  define_singleton(native, "select", on_first<select_by_mask>());
   define_singleton(native, "broadcast", on_first<stretched>());
   define_object_loops(native);
   define_cudnn_facts(native);

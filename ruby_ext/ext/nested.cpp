@@ -1,10 +1,9 @@
 #include "ruby_ext/ext/nested.hpp"
 
-#include <fmt/core.h>
-
 #include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <vector>
 
 #include "ruby_ext/ext/host_buffer.hpp"
@@ -117,7 +116,7 @@ class Surveyor {
     if (std::find(path_.begin(), path_.begin() + depth, list) != path_.begin() + depth) {
       fail_with(rb_eStandardError, "cannot convert from a recursive Array to NArray");
     }
-    if (depth == kMaxRank) fail(ErrorKind::Dimension, fmt::format("an Array is nested more than {} deep", kMaxRank));
+    if (depth == kMaxRank) fail(ErrorKind::Dimension, std::format("an Array is nested more than {} deep", kMaxRank));
     path_[static_cast<std::size_t>(depth)] = list;
   }
 
@@ -206,7 +205,7 @@ class Filler {
   void fill_block(Array block, int axis, std::int64_t position) {
     if (block.rank() != shape_.size() - axis) {
       fail(ErrorKind::Shape,
-           fmt::format("mismatched dimension of sub-narray: nd_src={}, nd_dst={}", block.rank(), shape_.size() - axis));
+           std::format("mismatched dimension of sub-narray: nd_src={}, nd_dst={}", block.rank(), shape_.size() - axis));
     }
     bool whole_rows = true;
     for (int i = 0; i < block.rank(); ++i) {

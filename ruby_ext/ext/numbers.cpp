@@ -1,9 +1,8 @@
 #include "ruby_ext/ext/numbers.hpp"
 
-#include <fmt/core.h>
-
 #include <climits>
 #include <cstring>
+#include <format>
 #include <limits>
 #include <type_traits>
 
@@ -96,7 +95,7 @@ const auto kReaders = [] {
 }();
 
 Dims to_extents(Args extents) {
-  if (extents.size() > kMaxRank) fail(ErrorKind::Argument, fmt::format("ndim exceeds maximum dimension {}", kMaxRank));
+  if (extents.size() > kMaxRank) fail(ErrorKind::Argument, std::format("ndim exceeds maximum dimension {}", kMaxRank));
   Dims shape;
   for (const VALUE extent : extents) shape.push_back(to_int64(extent));
   checked_count(shape);

@@ -73,9 +73,9 @@ class Operator {
 
 /// Cells in the order of an Int64 array of positions, which is read a batch of rows at a time so that it stays in
 /// cache. With nil for positions the cells are in order, and a lone cell repeats.
-class Selection {
+class ChosenCells {
  public:
-  Selection(VALUE cells, VALUE positions) : cells_(cells), size_(length_of(cells)), step_(size_ == 1 ? 0 : 1) {
+  ChosenCells(VALUE cells, VALUE positions) : cells_(cells), size_(length_of(cells)), step_(size_ == 1 ? 0 : 1) {
     if (NIL_P(positions)) return;
     positions_ = array_of(positions);
     if (positions_.dtype != DType::Int64) fail(ErrorKind::Type, "expected an Int64 array");
@@ -111,7 +111,7 @@ class Selection {
 
 /// Calls `body(start, end)`, which may raise, for each batch of two selections of one shape.
 template <class Body>
-void each_batch(Selection& first, Selection* second, const Body& body) {
+void each_batch(ChosenCells& first, ChosenCells* second, const Body& body) {
   constexpr long kBatch = 32768;
   const long row = std::max(first.row(), second != nullptr ? second->row() : 1);
   const long batch = std::max(kBatch / row, 1L) * row;
@@ -128,7 +128,7 @@ void each_batch(Selection& first, Selection* second, const Body& body) {
 
 /// A list of `make(i)`. Items are appended in blocks, since each append has a fixed cost.
 template <class Make>
-VALUE collect(Selection& first, Selection* second, const Make& make) {
+VALUE collect(ChosenCells& first, ChosenCells* second, const Make& make) {
   const VALUE list = protect([&] { return rb_ary_new_capa(first.size()); });
   each_batch(first, second, [&](long start, long end) {
     std::array<VALUE, 256> block;  // On the stack, where the collector sees it.
@@ -143,13 +143,13 @@ VALUE collect(Selection& first, Selection* second, const Make& make) {
 
 /// The selected cells, or what a block makes of each. A cell is read just before the block gets it.
 VALUE gather(VALUE /*native*/, VALUE cells, VALUE positions) {
-  Selection source(cells, positions);
+  ChosenCells source(cells, positions);
   const bool yields = rb_block_given_p() != 0;
   return collect(source, nullptr, [&](long i) { return yields ? rb_yield(source[i]) : source[i]; });
 }
 
 VALUE scatter(VALUE /*native*/, VALUE cells, VALUE positions, VALUE items) {
-  Selection target(cells, positions);
+  ChosenCells target(cells, positions);
   if (length_of(items) != target.size()) fail(ErrorKind::Argument, "expected one item for each position");
   each_batch(target, nullptr, [&](long start, long end) {
     for (long i = start; i < end; ++i) rb_ary_store(cells, target.address(i), item(items, i));
@@ -160,8 +160,8 @@ VALUE scatter(VALUE /*native*/, VALUE cells, VALUE positions, VALUE items) {
 /// Each left item's method `name`, called with its right item.
 VALUE call_each(VALUE /*native*/, VALUE name, VALUE lefts, VALUE left_positions, VALUE rights, VALUE right_positions) {
   const Operator call(name);
-  Selection left(lefts, left_positions);
-  Selection right(rights, right_positions);
+  ChosenCells left(lefts, left_positions);
+  ChosenCells right(rights, right_positions);
   const bool alike = right.size() == left.size() && (NIL_P(left_positions) || right.row() == left.row());
   if (!NIL_P(right_positions) && !alike) fail(ErrorKind::Argument, "expected positions of one shape");
   return collect(left, &right, [&](long i) { return call(left[i], right[i]); });

@@ -1,6 +1,6 @@
 #include "ruby_ext/ext/operands.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "ruby_ext/ext/nested.hpp"
 #include "ruby_ext/ext/numbers.hpp"
@@ -46,7 +46,7 @@ std::optional<Array> pending_as(VALUE scalar, DType dtype) {
 VALUE enumerated(VALUE value, DType dtype) {
   const ID to_a = rb_intern("to_a");
   const VALUE list = protect([&] { return rb_check_funcall(value, to_a, 0, nullptr); });
-  if (list == Qundef) fail(ErrorKind::Cast, fmt::format("cannot cast {} to {}", class_name(value), info(dtype).name));
+  if (list == Qundef) fail(ErrorKind::Cast, std::format("cannot cast {} to {}", class_name(value), info(dtype).name));
   if (!RB_TYPE_P(list, T_ARRAY)) fail(ErrorKind::Type, "`to_a' did not return Array");
   return list;
 }
@@ -76,7 +76,7 @@ std::optional<DType> upcast_with(const Namespace& space, DType dtype, VALUE othe
   if (RB_TYPE_P(other, T_ARRAY)) return dtype;
   if (is_robject(other)) return std::nullopt;
   fail(ErrorKind::Type,
-       fmt::format("{} can't be coerced into {}::{}", class_name(other), space.name, info(dtype).name));
+       std::format("{} can't be coerced into {}::{}", class_name(other), space.name, info(dtype).name));
 }
 
 VALUE forward_to_robject(VALUE self, Args args) {
@@ -86,13 +86,13 @@ VALUE forward_to_robject(VALUE self, Args args) {
 void require_method(const Namespace& space, DType dtype, Kinds kinds) {
   if (among(kinds, dtype)) [[likely]]
     return;
-  fail_with(rb_eNoMethodError, fmt::format("undefined method `{}' for {}::{}", rb_id2name(rb_frame_this_func()),
+  fail_with(rb_eNoMethodError, std::format("undefined method `{}' for {}::{}", rb_id2name(rb_frame_this_func()),
                                            space.name, info(dtype).name));
 }
 
 void check_castable(const Handle& from, DType to) {
   if (!is_complex(from.array.dtype) || is_complex(to) || from.array.size() == 0) return;
-  fail(ErrorKind::Cast, fmt::format("unknown conversion from {0}::{1} to {0}::{2}", from.space->name,
+  fail(ErrorKind::Cast, std::format("unknown conversion from {0}::{1} to {0}::{2}", from.space->name,
                                     info(from.array.dtype).name, info(to).name));
 }
 

@@ -52,7 +52,7 @@ VALUE arithmetic(VALUE self, VALUE other) {
 }
 
 /// Ruby squares by multiplying. Other powers are the C library's, whose bits a device does not give.
-VALUE power(VALUE self, VALUE exponent) {
+VALUE scalar_power(VALUE self, VALUE exponent) {
   const bool squares = exponent == INT2FIX(2) && number_kind(self) == NumberKind::Float;
   return squares ? arithmetic<Op::Mul, std::multiplies<>>(self, self) : as_number(self, exponent);
 }
@@ -85,7 +85,7 @@ VALUE order(VALUE self, VALUE other) {
   return send(scalar_value(self), "<=>", {is_scalar(other) ? scalar_value(other) : other});
 }
 
-VALUE coerce(VALUE self, VALUE other) {
+VALUE coerce_scalar(VALUE self, VALUE other) {
   if (is_scalar(other)) return rb_assoc_new(other, self);
   if (is_real(number_kind(other))) return rb_assoc_new(make_scalar(other), self);
   return rb_assoc_new(other, scalar_value(self));
@@ -96,7 +96,7 @@ VALUE to_float(VALUE self) {
   return RB_FLOAT_TYPE_P(value) ? value : forward_to(value, {});
 }
 
-VALUE to_integer(VALUE self) {
+VALUE scalar_to_integer(VALUE self) {
   const VALUE value = scalar_value(self);
   return RB_INTEGER_TYPE_P(value) ? value : forward_to(value, {});
 }
@@ -175,12 +175,12 @@ void define_scalar(VALUE fumo) {
   rb_gc_register_mark_object(scalar_class);
   rb_undef_alloc_func(scalar_class);
   define(scalar_class, "extract_cpu", method<scalar_value>());
-  define(scalar_class, "coerce", method<coerce>());
+  define(scalar_class, "coerce", method<coerce_scalar>());
   define(scalar_class, "+", method<arithmetic<Op::Add, std::plus<>>>());
   define(scalar_class, "-", method<arithmetic<Op::Sub, std::minus<>>>());
   define(scalar_class, "*", method<arithmetic<Op::Mul, std::multiplies<>>>());
   define(scalar_class, "/", method<arithmetic<Op::Div, std::divides<>>>());
-  define(scalar_class, "**", method<power>());
+  define(scalar_class, "**", method<scalar_power>());
   define(scalar_class, "-@", method<change_sign<Op::Neg>>());
   define(scalar_class, "abs", method<change_sign<Op::Abs>>());
   define(scalar_class, "<", method<compare<std::less<>>>());
@@ -190,7 +190,7 @@ void define_scalar(VALUE fumo) {
   define(scalar_class, "==", method<equal>());
   define(scalar_class, "<=>", method<order>());
   define(scalar_class, "to_f", method<to_float>());
-  define(scalar_class, "to_i to_int", method<to_integer>());
+  define(scalar_class, "to_i to_int", method<scalar_to_integer>());
   define(scalar_class, "integer?", method<is_integer_scalar>());
   define(scalar_class, "real?", method<is_real_scalar>());
 }

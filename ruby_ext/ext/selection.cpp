@@ -1,7 +1,6 @@
 #include "ruby_ext/ext/selection.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <functional>
 
 #include "engine/methods/where.hpp"
@@ -24,12 +23,12 @@ Axis axis_of(const Array& array, int axis) { return {axis, array.shape[axis], ar
 
 [[noreturn]] void fail_position(std::int64_t position, const Axis& axis, ErrorKind kind) {
   fail(kind, kind == ErrorKind::Index
-                 ? fmt::format("index={} out of shape[{}]={}", position, axis.number, axis.extent)
-                 : fmt::format("array index ({}) is out of array size ({})", position, axis.extent));
+                 ? std::format("index={} out of shape[{}]={}", position, axis.number, axis.extent)
+                 : std::format("array index ({}) is out of array size ({})", position, axis.extent));
 }
 
 [[noreturn]] void fail_count(std::size_t count, int rank) {
-  fail(ErrorKind::Index, fmt::format("# of index(={}) should be equal to ndim(={}) or 1", count, rank));
+  fail(ErrorKind::Index, std::format("# of index(={}) should be equal to ndim(={}) or 1", count, rank));
 }
 
 [[noreturn]] void fail_empty() { fail(ErrorKind::Shape, "cannot get element of empty array"); }
@@ -67,7 +66,7 @@ Run checked(const Subscript& range, std::int64_t extent) {
   if (first == 0 && range.has_last && range.last == 0 && range.excludes_last) return {0, 0, 1};
   if (first < 0 || first >= extent || last < 0 || last >= extent) {
     fail(ErrorKind::Range,
-         fmt::format("{}{}{} is out of range for size={}", range.has_first ? std::to_string(range.first) : "",
+         std::format("{}{}{} is out of range for size={}", range.has_first ? std::to_string(range.first) : "",
                      range.excludes_last ? "..." : "..", range.has_last ? std::to_string(range.last) : "", extent));
   }
   // A step that leaves the axis at once must not overflow a stride.
@@ -259,7 +258,7 @@ Selection select(const Array& array, const Subscripts& subscripts, bool keeps_ax
   const int named = count - rests - subscripts.count(Form::New);
   if (rests > 1) fail(ErrorKind::Index, "multiple rest-dimension is not allowed");
   if (rests == 1 && named > array.rank()) {
-    fail(ErrorKind::Index, fmt::format("# of index(={}) > ndim(={}) with :rest", count, array.rank()));
+    fail(ErrorKind::Index, std::format("# of index(={}) > ndim(={}) with :rest", count, array.rank()));
   }
   if (count == 1 && named == 1) {
     if (array.rank() != 1 || subscripts.count(Form::List) == 1) return select_flat(array, subscripts, keeps_axes);
@@ -285,7 +284,7 @@ Array select_points(const Array& array, const Subscripts& subscripts) {
 
 void check_mask(const Array& array, const Array& mask) {
   if (array.shape == mask.shape) return;
-  fail(ErrorKind::Shape, fmt::format("mask and masked arrays must have the same shape, not {} and {}",
+  fail(ErrorKind::Shape, std::format("mask and masked arrays must have the same shape, not {} and {}",
                                      to_string(mask.shape), to_string(array.shape)));
 }
 

@@ -1,6 +1,5 @@
 // Other arrangements of the same elements: views, and reshape.
-#include <fmt/core.h>
-
+#include <format>
 #include <numeric>
 
 #include "ruby_ext/ext/axes.hpp"
@@ -108,11 +107,11 @@ VALUE diagonal(VALUE self, Args args) {
   if (rank < 2) fail(ErrorKind::Dimension, "less than 2-d array");
   auto [down, across] = wanted.axes.value_or(std::array{-2, -1});
   if (std::min(down, across) < -rank || std::max(down, across) >= rank) {
-    fail(ErrorKind::Argument, fmt::format("axis out of range:[{},{}]", down, across));
+    fail(ErrorKind::Argument, std::format("axis out of range:[{},{}]", down, across));
   }
   down = checked_axis(down, rank);
   across = checked_axis(across, rank);
-  if (down == across) fail(ErrorKind::Argument, fmt::format("same axes:[{},{}]", down, across));
+  if (down == across) fail(ErrorKind::Argument, std::format("same axes:[{},{}]", down, across));
   const std::int64_t offset = wanted.offset.value_or(0);
   check_diagonal(offset, array.shape[down], array.shape[across]);
 

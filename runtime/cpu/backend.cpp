@@ -14,9 +14,9 @@
 #include "runtime/cpu/blas.hpp"
 #include "runtime/cpu/interpreter.hpp"
 #include "runtime/cpu/rehearsal_memory.hpp"
+#include "runtime/cpu/routines/convolution.hpp"
 #include "runtime/cpu/stack.hpp"
 #include "runtime/cpu/thread_pool.hpp"
-#include "runtime/cpu/routines/convolution.hpp"
 #include "runtime/runtime.hpp"
 
 namespace fumo {

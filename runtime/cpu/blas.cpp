@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::size_t kBlasStackBytes = 256 << 10;
 /// Multiply-adds that take about 20 microseconds: the least worth giving to another thread.
-constexpr double kThreadWork = 1 << 20;
+constexpr double kThreadProducts = 1 << 20;
 /// And about a millisecond: the least worth letting the front end's other threads run for.
-constexpr double kBlockingWork = 1 << 26;
+constexpr double kBlockingProducts = 1 << 26;
 
 // The values that CBLAS gives its enumerations.
 constexpr int kRowMajor = 101, kAsIs = 111, kTransposed = 112;
@@ -162,8 +162,8 @@ class Product {
       std::int64_t below_tiles, side;
       double work;
     };
-    constexpr std::array kRules{Rule{2, 32, 2 * kThreadWork}, Rule{16, 256, 16 * kThreadWork},
-                                Rule{256, 1024, 16 * kThreadWork}};
+    constexpr std::array kRules{Rule{2, 32, 2 * kThreadProducts}, Rule{16, 256, 16 * kThreadProducts},
+                                Rule{256, 1024, 16 * kThreadProducts}};
     if (tile_work() < kRules[0].work) return false;
     return std::ranges::any_of(kRules, [&](const Rule& rule) {
       return tile_count() < rule.below_tiles && std::max(tile_m_, tile_n_) >= rule.side && tile_work() >= rule.work;
@@ -207,9 +207,9 @@ void multiply_matrices(const Call& call, std::int64_t largest_int) {
 void spread_products(std::int64_t count, double task_work,
                      const std::function<void(std::int64_t, std::int64_t)>& work) {
   const SingleThreaded single_threaded;
-  const auto grain = static_cast<std::int64_t>(kThreadWork / task_work);
+  const auto grain = static_cast<std::int64_t>(kThreadProducts / task_work);
   const auto run = [&] { with_stack_room(kBlasStackBytes, [&] { parallel_for(count, grain, work); }); };
-  if (task_work * static_cast<double>(count) < kBlockingWork) return run();
+  if (task_work * static_cast<double>(count) < kBlockingProducts) return run();
   blocking(run);
 }
 

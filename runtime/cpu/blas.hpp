@@ -3,8 +3,8 @@
 
 #include <climits>
 #include <cstdint>
-#include <string>
 #include <functional>
+#include <string>
 
 #include "engine/backend.hpp"
 

@@ -14,8 +14,7 @@ void run_with_stack_room(std::size_t bytes, void (*work)(const void*), const voi
 /// thread is known to have them it switches to a spare stack. Passes on what `work` throws.
 template <class Work>
 void with_stack_room(std::size_t bytes, const Work& work) {
-  run_with_stack_room(
-      bytes, [](const void* context) { (*static_cast<const Work*>(context))(); }, &work);
+  run_with_stack_room(bytes, [](const void* context) { (*static_cast<const Work*>(context))(); }, &work);
 }
 
 }  // namespace fumo::cpu

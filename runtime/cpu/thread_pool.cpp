@@ -62,7 +62,9 @@ class Signal {
   void notify() {
     if (sleepers_ == 0) return;
     // A sleeper holds the mutex between testing its condition and falling asleep.
-    { const std::lock_guard lock(mutex_); }
+    {
+      const std::lock_guard lock(mutex_);
+    }
     changed_.notify_all();
   }
 

@@ -1,8 +1,8 @@
 #include "runtime/cuda/blas.hpp"
 
 #include <cublas_v2.h>
-#include <fmt/core.h>
 
+#include <format>
 #include <utility>
 
 #include "engine/error.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 int to_int(std::int64_t size) {
   if (!std::in_range<int>(size)) {
-    fail(ErrorKind::Range, fmt::format("a matrix product has an extent or stride of {}, too large for cuBLAS", size));
+    fail(ErrorKind::Range, std::format("a matrix product has an extent or stride of {}, too large for cuBLAS", size));
   }
   return static_cast<int>(size);
 }
@@ -77,7 +77,7 @@ struct Blas::Api {
   void require(cublasStatus_t status, const char* function) const {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     fail(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorKind::Memory : ErrorKind::Backend, Library::Cublas,
-         fmt::format("{} failed: {}", function, cublasGetStatusString(status)));
+         std::format("{} failed: {}", function, cublasGetStatusString(status)));
   }
 
   /// Row-major `left * right` has the layout of column-major `right' * left'`.

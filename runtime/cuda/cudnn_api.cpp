@@ -1,8 +1,7 @@
 #include "runtime/cuda/cudnn_api.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 
 #include "engine/error.hpp"
 
@@ -14,7 +13,7 @@ Api load_cudnn() {
     return {{{"libcudnn.so.9", FUMO_CUDA_LIBRARY_DIR "/libcudnn.so.9", "/usr/local/cuda/lib64/libcudnn.so.9"},
              "install cuDNN 9, or add it to LD_LIBRARY_PATH"}};
   } catch (const Error& error) {
-    fail(ErrorKind::Backend, Library::Cudnn, fmt::format("cuDNN is not available: {}", error.what()));
+    fail(ErrorKind::Backend, Library::Cudnn, std::format("cuDNN is not available: {}", error.what()));
   }
 }
 
@@ -29,13 +28,13 @@ const Api& api() {
 std::string Api::cause(Status status) const {
   std::array<char, 1024> detail{};
   cudnnGetLastErrorString(detail.data(), detail.size() - 1);
-  return fmt::format("{} (error={}){}{}", cudnnGetErrorString(status), static_cast<int>(status),
+  return std::format("{} (error={}){}{}", cudnnGetErrorString(status), static_cast<int>(status),
                      detail[0] == '\0' ? "" : ": ", detail.data());
 }
 
 void Api::report(Status status, const char* call) const {
   fail(status == Status::OutOfDeviceMemory ? ErrorKind::Memory : ErrorKind::Backend, Library::Cudnn,
-       fmt::format("{} failed: {}", call, cause(status)));
+       std::format("{} failed: {}", call, cause(status)));
 }
 
 Descriptor::Descriptor(Kind kind) : kind_(kind) {
@@ -48,7 +47,7 @@ Descriptor::~Descriptor() {
 }
 
 void Descriptor::require(Status status, const char* call, Attribute name) const {
-  if (status != Status::Success) api().report(status, fmt::format("{} {}", call, static_cast<int>(name)).c_str());
+  if (status != Status::Success) api().report(status, std::format("{} {}", call, static_cast<int>(name)).c_str());
 }
 
 void Descriptor::set_all(Attribute name, Type type, std::int64_t count, const void* values) {
@@ -57,7 +56,7 @@ void Descriptor::set_all(Attribute name, Type type, std::int64_t count, const vo
 
 void Descriptor::finalize() {
   if (const Status status = try_to_finalize(); status != Status::Success) {
-    api().report(status, fmt::format("cudnnBackendFinalize of descriptor type {}", static_cast<int>(kind_)).c_str());
+    api().report(status, std::format("cudnnBackendFinalize of descriptor type {}", static_cast<int>(kind_)).c_str());
   }
 }
 

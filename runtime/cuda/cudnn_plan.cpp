@@ -67,7 +67,7 @@ std::string summary_of(const ConvolutionCall& call) {
   const char* method = call.routine == Routine::Convolve           ? "conv"
                        : call.routine == Routine::ConvolveToImages ? "conv_transpose"
                                                                    : "conv_grad_w";
-  return fmt::format("{} of {} with images {}, filters {}, stride {} and pad {}", method, info(call.images.dtype).name,
+  return std::format("{} of {} with images {}, filters {}, stride {} and pad {}", method, info(call.images.dtype).name,
                      to_string(call.images.shape), to_string(call.filters.shape), to_string(call.windows.stride),
                      to_string(call.windows.pad));
 }
@@ -91,7 +91,7 @@ Plan::Plan(cudnnContext* handle, const ConvolutionCall& call) : handle_(handle) 
           refusal = api().cause(built);
         } else if (workspace_bytes_ > limit) {
           next = std::min(next, workspace_bytes_);
-          refusal = fmt::format("it needs {} bytes of workspace", workspace_bytes_);
+          refusal = std::format("it needs {} bytes of workspace", workspace_bytes_);
         } else if (const Status ran = execute(call); is_unsupported(ran)) {
           refusal = api().cause(ran);
         } else {
@@ -106,7 +106,7 @@ Plan::Plan(cudnnContext* handle, const ConvolutionCall& call) : handle_(handle) 
     }
   }
   fail(ErrorKind::Backend, Library::Cudnn,
-       fmt::format("cuDNN has no engine for {}; the last refusal: {}", summary_of(call), refusal));
+       std::format("cuDNN has no engine for {}; the last refusal: {}", summary_of(call), refusal));
 }
 
 void Plan::run(const ConvolutionCall& call) const { api().require(execute(call), "cudnnBackendExecute"); }

@@ -1,7 +1,6 @@
 #include "runtime/cuda/device.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <limits>
 
 #include "engine/error.hpp"
@@ -43,7 +42,7 @@ void Device::compile(std::span<const std::string> sources) { modules_->load(sour
 
 void Device::launch_with(const Function& function, Grid grid, const void** parameter_addresses) {
   if (grid.blocks > kMaxBlocks) {
-    fail(ErrorKind::Range, fmt::format("a kernel needs {} blocks, and the GPU runs at most {}; split the array",
+    fail(ErrorKind::Range, std::format("a kernel needs {} blocks, and the GPU runs at most {}; split the array",
                                        grid.blocks, kMaxBlocks));
   }
   if (grid.blocks == 0) return;

@@ -1,7 +1,8 @@
 #include "runtime/cuda/driver.hpp"
 
-#include <fmt/core.h>
 #include <pthread.h>
+
+#include <format>
 
 #include "engine/error.hpp"
 
@@ -26,8 +27,8 @@ void Driver::report(CUresult result, const char* action, Library blamed) const {
   const bool known =
       cuGetErrorName(result, &name) == CUDA_SUCCESS && cuGetErrorString(result, &meaning) == CUDA_SUCCESS;
   fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::Memory : ErrorKind::Backend, blamed,
-       known ? fmt::format("cannot {}: {} ({})", action, meaning, name)
-             : fmt::format("cannot {}: CUDA error {}", action, static_cast<int>(result)));
+       known ? std::format("cannot {}: {} ({})", action, meaning, name)
+             : std::format("cannot {}: CUDA error {}", action, static_cast<int>(result)));
 }
 
 const Driver& started_driver() {

@@ -1,6 +1,6 @@
 #include "runtime/cuda/gpus.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/lock.hpp"
 #include "runtime/cuda/driver.hpp"
@@ -21,7 +21,7 @@ Gpus::Gpus() {
 Device& Gpus::at(int ordinal) {
   if (ordinal < 0 || ordinal >= count()) [[unlikely]] {
     fail(ErrorKind::Backend, Library::Runtime,
-         fmt::format("invalid device ordinal {}: this process sees {} GPU(s), numbered from 0", ordinal, count()));
+         std::format("invalid device ordinal {}: this process sees {} GPU(s), numbered from 0", ordinal, count()));
   }
   auto& device = devices_[static_cast<std::size_t>(ordinal)];
   if (!device) [[unlikely]]

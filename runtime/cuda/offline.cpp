@@ -1,11 +1,11 @@
 // The CUDA half of runtime/offline.hpp. It creates no context.
 #include "runtime/offline.hpp"
 
-#include <fmt/core.h>
 #include <library_types.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "jit/nvrtc_compiler.hpp"
 #include "runtime/cuda/context.hpp"
@@ -34,7 +34,7 @@ std::string describe_gpus() {
   for (const Properties& gpu : list_gpus()) {
     std::array<char, 256> name{};
     started_driver().require(started_driver().cuDeviceGetName(name.data(), name.size(), gpu.device), "query the GPU");
-    text += fmt::format("{}{} (sm_{}, {} MiB)", text.empty() ? "" : ", ", name.data(), gpu.architecture,
+    text += std::format("{}{} (sm_{}, {} MiB)", text.empty() ? "" : ", ", name.data(), gpu.architecture,
                         gpu.memory_bytes >> 20);
   }
   return text;
@@ -47,7 +47,7 @@ std::string version_of_library(const SharedLibrary& library, const char* functio
   for (const auto part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
     int value = 0;
     if (get(part, &value) != 0) return "unknown version";
-    text += fmt::format("{}{}", text.empty() ? "" : ".", value);
+    text += std::format("{}{}", text.empty() ? "" : ".", value);
   }
   return text;
 }
@@ -77,7 +77,7 @@ bool precompile(const std::string& source, int architecture) {
   static const int major = usable_major();
   const jit::NvrtcCompiler compiler(architecture, major, DiskCache::configured());
   if (!compiler.native() && !is_installed(architecture)) {
-    fail(ErrorKind::Argument, fmt::format("this NVRTC does not know sm_{}", architecture));
+    fail(ErrorKind::Argument, std::format("this NVRTC does not know sm_{}", architecture));
   }
   return !compiler.compile(std::array{std::string_view(source)}, 1).front().from_disk;
 }
@@ -93,7 +93,7 @@ void survey(std::vector<Finding>& findings) {
     const Driver driver;
     int version = 0;
     driver.require(driver.cuDriverGetVersion(&version), "query the driver");
-    return fmt::format("for CUDA {}.{}", version / 1000, version % 1000 / 10);
+    return std::format("for CUDA {}.{}", version / 1000, version % 1000 / 10);
   });
   if (has_driver && !try_finding(findings, "GPU", describe_gpus)) {
     findings.back().detail += "; check nvidia-smi and CUDA_VISIBLE_DEVICES, and give a container --gpus all";
@@ -103,7 +103,7 @@ void survey(std::vector<Finding>& findings) {
     std::array<int, 2> version{};
     jit::load_toolkit_library("nvrtc", major)
         .function<int (*)(int*, int*)>("nvrtcVersion")(version.data(), &version[1]);
-    return fmt::format("{}.{}", version[0], version[1]);
+    return std::format("{}.{}", version[0], version[1]);
   });
   try_finding(findings, "cuBLAS",
               [&] { return version_of_library(jit::load_toolkit_library("cublas", major), "cublasGetProperty"); });

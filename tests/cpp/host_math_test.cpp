@@ -9,19 +9,19 @@ using namespace fumo::test;
 
 namespace {
 
-using Exact = long double;
+using Precise = long double;
 
 struct Function {
   Op op;
-  Exact (*exact)(Exact, Exact);
+  Precise (*exact)(Precise, Precise);
 };
 
 /// glibc's `powl` takes -2^63 for an odd power of an infinity.
-Exact exact_power(Exact a, Exact b) { return std::isinf(a) ? std::pow(double(a), double(b)) : powl(a, b); }
+Precise exact_power(Precise a, Precise b) { return std::isinf(a) ? std::pow(double(a), double(b)) : powl(a, b); }
 
-#define UNARY(op, name)                            \
-  Function {                                       \
-    Op::op, [](Exact a, Exact) { return name(a); } \
+#define UNARY(op, name)                                \
+  Function {                                           \
+    Op::op, [](Precise a, Precise) { return name(a); } \
   }
 const std::array kFunctions{UNARY(Cbrt, cbrtl),
                             UNARY(Exp, expl),
@@ -78,24 +78,24 @@ std::pair<std::vector<T>, std::vector<T>> operands() {
 
 /// Infinite where a NaN, an infinity or the sign of a zero is wrong.
 template <class T>
-Exact ulps_from(T actual, Exact exact) {
+Precise ulps_from(T actual, Precise exact) {
   using Limits = std::numeric_limits<T>;
   const auto rounded = static_cast<T>(exact);
   if (!std::isfinite(rounded) || !std::isfinite(actual) || exact == 0) return identical(actual, rounded) ? 0 : INFINITY;
   const int exponent = std::max(std::ilogb(exact), Limits::min_exponent - 1);
-  return std::abs(actual - exact) / std::ldexp(Exact{Limits::epsilon()}, exponent);
+  return std::abs(actual - exact) / std::ldexp(Precise{Limits::epsilon()}, exponent);
 }
 
 template <class T>
 void check_error(const Function& function, const std::vector<T>& a, const std::vector<T>& b,
                  const std::vector<T>& actual) {
-  Exact worst = 0;
+  Precise worst = 0;
   std::size_t at = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    const Exact error = ulps_from(actual[i], function.exact(a[i], b[i]));
+    const Precise error = ulps_from(actual[i], function.exact(a[i], b[i]));
     if (error > worst) std::tie(worst, at) = std::pair(error, i);
   }
-  const Exact bound = function.op == Op::Rem ? 0 : 2;
+  const Precise bound = function.op == Op::Rem ? 0 : 2;
   CHECK_MESSAGE(worst <= bound, std::string(info(function.op).name), "(", a[at], ", ", b[at], ") gave ", actual[at]);
 }
 

@@ -1,8 +1,7 @@
 #include "tests/cpp/random_program.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <functional>
 #include <memory>
 #include <numeric>
@@ -97,7 +96,7 @@ class Program {
   }
 
   void keep(const char* what, Pair pair) {
-    result_.trace += fmt::format("{} {}\n", what, to_string(pair.array.shape));
+    result_.trace += std::format("{} {}\n", what, to_string(pair.array.shape));
     if (pair.array.rank() == 0) pair = view_of(pair, [](const Array& array) { return expand(array, 0); });
     pool_.push_back(std::move(pair));
     if (pool_.size() <= 5) return;
@@ -223,7 +222,7 @@ class Program {
       assign(target.array, value.array);
     }
     for (std::size_t i = 0; i < values.size(); ++i) (*target.cells)[target.places[i]] = values[i];
-    result_.trace += fmt::format("write {} kind {}\n", to_string(target.array.shape), kind);
+    result_.trace += std::format("write {} kind {}\n", to_string(target.array.shape), kind);
   }
 
   void write_one(const Pair& pair) {
@@ -273,7 +272,7 @@ class Program {
     const bool wrong =
         pair.array.dtype == DType::Int32 && std::memcmp(bytes.data(), pair.values().data(), bytes.size()) != 0;
     result_.mismatches += wrong ? 1 : 0;
-    result_.trace += fmt::format("read {}{}\n", to_string(pair.array.shape), wrong ? " WRONG" : "");
+    result_.trace += std::format("read {}{}\n", to_string(pair.array.shape), wrong ? " WRONG" : "");
     // The sign and payload of a NaN are unspecified.
     with_real_type(pair.array.dtype, [&]<class T>(T) {
       for (T& value : std::span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T))) {

@@ -1,7 +1,6 @@
 // libnvrtc.so: has the real NVRTC check each source, then builds it as a shared library for the host. Libraries are
 // kept in the build folder, so each source costs its two compilations once.
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <nvrtc.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -9,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <format>
 #include <fstream>
 #include <regex>
 #include <string>
@@ -90,10 +90,10 @@ std::string entries_of(const _nvrtcProgram& program) {
   static const std::regex kKernel(R"(extern "C" __global__\s+(?:void\s+|__launch_bounds__\([^)]*\)\s*)+(\w+))");
   std::string entries;
   for (std::sregex_iterator match(source.begin(), source.end(), kKernel), end; match != end; ++match) {
-    entries += fmt::format("\nSTAND_IN_ENTRY({})\n", match->str(1));
+    entries += std::format("\nSTAND_IN_ENTRY({})\n", match->str(1));
   }
   for (std::size_t i = 0; i < program.expressions.size(); ++i) {
-    entries += fmt::format("\nconstexpr auto expression{0} = {1};\nSTAND_IN_ENTRY(expression{0})\n", i,
+    entries += std::format("\nconstexpr auto expression{0} = {1};\nSTAND_IN_ENTRY(expression{0})\n", i,
                            program.expressions[i]);
   }
   return entries;
@@ -101,9 +101,9 @@ std::string entries_of(const _nvrtcProgram& program) {
 
 bool compile_for_host(_nvrtcProgram& program) {
   std::filesystem::create_directories(KERNEL_FOLDER);
-  const auto stem = fmt::format("{}.{}", program.library, gettid());
+  const auto stem = std::format("{}.{}", program.library, gettid());
   std::ofstream(stem + ".cpp") << program.source << entries_of(program);
-  const auto command = fmt::format("{0} -I'{2}/tests/cuda_stand_in/include' '{1}.cpp' -o '{1}' -lgcc 2>'{1}.log'",
+  const auto command = std::format("{0} -I'{2}/tests/cuda_stand_in/include' '{1}.cpp' -o '{1}' -lgcc 2>'{1}.log'",
                                    kHostCommand, stem, PROJECT_FOLDER);
   std::FILE* compiler = popen(command.c_str(), "re");
   if (compiler != nullptr) pclose(compiler);
@@ -129,7 +129,7 @@ nvrtcResult give_text(const std::string& text, char* place) {
 nvrtcResult nvrtcVersion(int* major, int* minor) {
   const auto result = real().nvrtcVersion(major, minor);
   const auto builtins =
-      std::filesystem::path(REAL_NVRTC).replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", *major, *minor));
+      std::filesystem::path(REAL_NVRTC).replace_filename(std::format("libnvrtc-builtins.so.{}.{}", *major, *minor));
   dlopen(builtins.c_str(), RTLD_LAZY);
   *minor += 100 * static_cast<int>(1 + build_digest() % 1000000);
   return result;
@@ -157,7 +157,7 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* expression)
 
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, const char** lowered) {
   const auto position = std::ranges::find(program->expressions, expression) - program->expressions.begin();
-  program->lowered_name = fmt::format("expression{}", position);
+  program->lowered_name = std::format("expression{}", position);
   *lowered = program->lowered_name.c_str();
   return NVRTC_SUCCESS;
 }
@@ -167,7 +167,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
   for (int i = 0; i < option_count; ++i) key += options[i];
   for (const auto& expression : program->expressions) key += expression;
   const auto digest = XXH3_64bits_withSeed(key.data(), key.size(), build_digest());
-  program->library = fmt::format("{}/{:016x}.so", KERNEL_FOLDER, digest);
+  program->library = std::format("{}/{:016x}.so", KERNEL_FOLDER, digest);
   if (std::filesystem::exists(program->library)) return NVRTC_SUCCESS;
   const auto result = compile_for_device(*program, option_count, options);
   if (result != NVRTC_SUCCESS) return result;

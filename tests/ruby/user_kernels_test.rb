@@ -46,6 +46,19 @@ class UserKernelsTest < Minitest::Test
     assert_array [111, 1, 11, 220, 22], y
   end
 
+  def test_a_plan_is_reused_only_for_arguments_that_lie_alike
+    needs_gpu
+    kernel = weigh
+    [[0, false], [0, true], [1, true], [0, true]].each do |shift, shared|
+      x = floats(601)
+      out = shared ? x : x.dup
+      kernel.call(x[0...600], floats(600), out[shift...600 + shift])
+      assert_array Array.new(600) { |i| 11 * i }, out[shift...600 + shift]
+    end
+    assert_equal([[1, 11], [2.5, 12.5]], [1, 2.5].map { |y| kernel.call(floats(2), y).to_a })
+    assert_array [3, 13], kernel.call(floats(2), Fumo::SFloat[1, 2].sum)
+  end
+
   def test_raw_arguments_numbers_and_several_outputs
     needs_gpu
     kernel = Elementwise.new("raw T x, T step, int8 limit", "T back, bool low", <<~CUDA, "mirror", preamble: <<~START)

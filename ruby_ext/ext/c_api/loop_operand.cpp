@@ -1,7 +1,6 @@
 #include "ruby_ext/ext/c_api/loop_operand.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <vector>
 
 namespace fumo::ruby {
@@ -49,7 +48,7 @@ LoopOperand::LoopOperand(VALUE array, int inner_rank, bool written, Roots& roots
   if (inner_rank < 0 || inner_rank > outer.size()) {
     // The misspelling is Numo's.
     fail(ErrorKind::Dimension,
-         fmt::format("requires >= {}-dimensioal array while {}-dimensional array is given", inner_rank, outer.size()));
+         std::format("requires >= {}-dimensioal array while {}-dimensional array is given", inner_rank, outer.size()));
   }
   for (; inner.size() < inner_rank; outer.pop_back()) inner.insert(0, outer.back());
   if (is_robject(array)) {

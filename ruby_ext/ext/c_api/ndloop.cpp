@@ -1,8 +1,7 @@
 // na_ndloop: casts the inputs, makes the outputs, and calls a C function at each point of their outer axes.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdarg>
+#include <format>
 #include <vector>
 
 #include "ruby_ext/ext/c_api/loop_operand.hpp"
@@ -56,7 +55,7 @@ class NdLoop {
     for (int axis = shape.size() - 1, at = outer_.size() - 1; axis >= 0; --axis, --at) {
       if (shape[axis] == 1) continue;
       if (outer_[at] != 1 && outer_[at] != shape[axis]) {
-        fail(ErrorKind::Shape, fmt::format("shape1[{}](={}) != shape2[{}](={})", at, outer_[at], axis, shape[axis]));
+        fail(ErrorKind::Shape, std::format("shape1[{}](={}) != shape2[{}](={})", at, outer_[at], axis, shape[axis]));
       }
       outer_[at] = shape[axis];
     }

@@ -24,7 +24,7 @@ std::vector<std::string> texts_of_list(VALUE list) {
 
 unsigned to_unsigned(VALUE value) {
   const int number = to_int32(value);
-  if (number < 0) fail(ErrorKind::Argument, fmt::format("{} is negative", number));
+  if (number < 0) fail(ErrorKind::Argument, std::format("{} is negative", number));
   return static_cast<unsigned>(number);
 }
 

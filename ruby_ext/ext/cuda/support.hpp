@@ -1,8 +1,7 @@
 // What the parts of Fumo::Native::GPU share.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -29,10 +28,10 @@ class HandleTable {
   /// Shared, since a finalizer may release the handle in any collection.
   [[nodiscard]] std::shared_ptr<T> at(VALUE handle) const {
     if (!RB_INTEGER_TYPE_P(handle)) {
-      fail(ErrorKind::Type, fmt::format("the handle of {} is an Integer, not {}", kind_, class_name(handle)));
+      fail(ErrorKind::Type, std::format("the handle of {} is an Integer, not {}", kind_, class_name(handle)));
     }
     const auto found = RB_FIXNUM_P(handle) ? objects_.find(RB_FIX2LONG(handle)) : objects_.end();
-    if (found == objects_.end()) fail(ErrorKind::Argument, fmt::format("not the handle of {} that exists", kind_));
+    if (found == objects_.end()) fail(ErrorKind::Argument, std::format("not the handle of {} that exists", kind_));
     return found->second;
   }
 

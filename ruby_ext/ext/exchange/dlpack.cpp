@@ -1,6 +1,5 @@
 // DLPack tensors from arrays, and arrays from them. A Fumo::DLPack object owns a tensor until it is released.
-#include <fmt/core.h>
-
+#include <format>
 #include <memory>
 
 #include "engine/exchange.hpp"
@@ -45,7 +44,7 @@ DType dtype_of_tensor(const ManagedTensor& tensor) {
   for (std::size_t i = 0; i < kDTypes.size(); ++i) {
     if (dlpack_type(static_cast<DType>(i)) == tensor.dtype) return static_cast<DType>(i);
   }
-  fail(ErrorKind::Type, fmt::format("no array class holds the DLPack type with code {}, {} bits and {} lanes",
+  fail(ErrorKind::Type, std::format("no array class holds the DLPack type with code {}, {} bits and {} lanes",
                                     static_cast<int>(tensor.dtype.code), tensor.dtype.bits, tensor.dtype.lanes));
 }
 
@@ -56,7 +55,7 @@ Place place_of_tensor(const ManagedTensor& tensor) {
     case dlpack::DeviceType::Cuda:
     case dlpack::DeviceType::CudaManaged: return Place::Device;
   }
-  fail(ErrorKind::Argument, fmt::format("cannot read a DLPack tensor on device type {}; move it to the CPU or CUDA",
+  fail(ErrorKind::Argument, std::format("cannot read a DLPack tensor on device type {}; move it to the CPU or CUDA",
                                         static_cast<int>(tensor.device_type)));
 }
 
@@ -128,10 +127,10 @@ Array sharing_tensor(const std::shared_ptr<ManagedTensor>& tensor, const Dims& s
   const std::uintptr_t alignment = place == Place::Host ? size_of(info(dtype).real) : kDeviceAlignment;
   if (!is_row_major(shape, strides) || reinterpret_cast<std::uintptr_t>(first) % alignment != 0) {
     fail(ErrorKind::Argument,
-         fmt::format("only a row-major tensor aligned to {} bytes can be shared; leave out share: to copy", alignment));
+         std::format("only a row-major tensor aligned to {} bytes can be shared; leave out share: to copy", alignment));
   }
   if (place == Place::Device && tensor->device_id != current_device) {
-    fail(ErrorKind::Argument, fmt::format("cannot share a tensor on GPU {} while GPU {} is current", tensor->device_id,
+    fail(ErrorKind::Argument, std::format("cannot share a tensor on GPU {} while GPU {} is current", tensor->device_id,
                                           static_cast<int>(current_device)));
   }
   Array array = adopt(dtype, shape, place, first, tensor);
@@ -141,9 +140,9 @@ Array sharing_tensor(const std::shared_ptr<ManagedTensor>& tensor, const Dims& s
 
 VALUE array_from_dlpack(VALUE /*native*/, VALUE klass, VALUE address, VALUE share) {
   const std::int64_t location = to_int64(address);
-  if (location <= 0) fail(ErrorKind::Argument, fmt::format("{} is not the address of a DLPack tensor", location));
+  if (location <= 0) fail(ErrorKind::Argument, std::format("{} is not the address of a DLPack tensor", location));
   const std::shared_ptr<ManagedTensor> tensor(reinterpret_cast<ManagedTensor*>(location), delete_tensor);
-  if (tensor->ndim < 0) fail(ErrorKind::Argument, fmt::format("a DLPack tensor cannot have {} axes", tensor->ndim));
+  if (tensor->ndim < 0) fail(ErrorKind::Argument, std::format("a DLPack tensor cannot have {} axes", tensor->ndim));
   const Dims shape = dims_at(tensor->shape, tensor->ndim);
   const bool empty = checked_count(shape) == 0;
   if (!empty && tensor->data == nullptr) fail(ErrorKind::Argument, "the DLPack tensor has no data");

@@ -1,6 +1,5 @@
 // Ruby's MemoryView. An export shares the array's memory where the consumer can take its layout; an import copies.
-#include <fmt/core.h>
-
+#include <format>
 #include <memory>
 #include <string_view>
 
@@ -125,7 +124,7 @@ DType component_type(const rb_memory_view_item_component_t& component) {
   for (const auto& [dtype, format] : kItemFormats) {
     if (info(dtype).kind == kind && size_of(dtype) == static_cast<std::int64_t>(component.size)) return dtype;
   }
-  fail(ErrorKind::Type, fmt::format("no array class holds the MemoryView format '{}'", component.format));
+  fail(ErrorKind::Type, std::format("no array class holds the MemoryView format '{}'", component.format));
 }
 
 ViewItem item_of_view(rb_memory_view_t& view) {
@@ -143,7 +142,7 @@ ViewItem item_of_view(rb_memory_view_t& view) {
     item = {dtype, item.count + static_cast<std::int64_t>(component.repeat), swapped};
   }
   if (!uniform || item.count * size_of(item.dtype) != view.item_size) {
-    fail(ErrorKind::Type, fmt::format("the MemoryView format '{}' has padding or several types", view.format));
+    fail(ErrorKind::Type, std::format("the MemoryView format '{}' has padding or several types", view.format));
   }
   return item;
 }

@@ -1,6 +1,6 @@
 #include "ruby_ext/ext/neural/arguments.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "ruby_ext/ext/numbers.hpp"
 
@@ -8,7 +8,7 @@ namespace fumo::ruby {
 
 Array array_argument(VALUE self, const char* name, VALUE value, DType dtype) {
   if (!is_array(value) || array_of(value).dtype != dtype) {
-    fail(ErrorKind::Type, fmt::format("{} must be {}::{}, not {}", name, handle_of(self).space->name, info(dtype).name,
+    fail(ErrorKind::Type, std::format("{} must be {}::{}, not {}", name, handle_of(self).space->name, info(dtype).name,
                                       class_name(value)));
   }
   return array_of(value);
@@ -17,22 +17,22 @@ Array array_argument(VALUE self, const char* name, VALUE value, DType dtype) {
 void require_shape(const char* name, const Array& array, const Dims& shape) {
   if (array.shape == shape) return;
   fail(ErrorKind::Shape,
-       fmt::format("{} mismatch: {} has the shape {}, not {}", array.rank() == shape.size() ? "size" : "dimension",
+       std::format("{} mismatch: {} has the shape {}, not {}", array.rank() == shape.size() ? "size" : "dimension",
                    name, to_string(array.shape), to_string(shape)));
 }
 
 void require_size(const char* name, const Array& array, std::int64_t size) {
   if (array.size() == size) return;
-  fail(ErrorKind::Shape, fmt::format("size mismatch: {} != {}, for {}", array.size(), size, name));
+  fail(ErrorKind::Shape, std::format("size mismatch: {} != {}, for {}", array.size(), size, name));
 }
 
 Dims integer_list(const char* name, VALUE list, int rank) {
   if (!RB_TYPE_P(list, T_ARRAY)) {
-    fail(ErrorKind::Type, fmt::format("wrong argument type {} for {} (expected Array)", class_name(list), name));
+    fail(ErrorKind::Type, std::format("wrong argument type {} for {} (expected Array)", class_name(list), name));
   }
   if (RARRAY_LEN(list) != rank) {
     fail(ErrorKind::Shape,
-         fmt::format("dimension mismatch: {} != {}, for the length of {}", RARRAY_LEN(list), rank, name));
+         std::format("dimension mismatch: {} != {}, for the length of {}", RARRAY_LEN(list), rank, name));
   }
   Dims values;
   for (int i = 0; i < rank; ++i) values.push_back(to_int32(rb_ary_entry(list, i)));

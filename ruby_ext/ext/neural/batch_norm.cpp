@@ -1,8 +1,7 @@
 // batch_norm, batch_norm_backward and fixed_batch_norm.
 #include "engine/neural/batch_norm.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <optional>
 
 #include "ruby_ext/ext/neural/arguments.hpp"
@@ -23,7 +22,7 @@ AxisSet batch_axes(VALUE list, int rank) {
   if (given.empty() || given[0] < 0 || given.back() >= rank ||
       std::ranges::adjacent_find(given, std::greater_equal{}) != given.end()) {
     fail(ErrorKind::Argument,
-         fmt::format("axis must list some of x's {} axes in ascending order, but is {}", rank, to_string(given)));
+         std::format("axis must list some of x's {} axes in ascending order, but is {}", rank, to_string(given)));
   }
   AxisSet axes = 0;
   for (const std::int64_t axis : given) axes |= axis_bit(static_cast<int>(axis));
@@ -32,7 +31,7 @@ AxisSet batch_axes(VALUE list, int rank) {
 
 double batch_epsilon(VALUE eps) {
   const double epsilon = eps == Qnil ? kBatchNormEpsilon : to_double(eps);
-  if (!(epsilon >= 0)) fail(ErrorKind::Argument, fmt::format("eps must be 0 or more, but is {}", epsilon));
+  if (!(epsilon >= 0)) fail(ErrorKind::Argument, std::format("eps must be 0 or more, but is {}", epsilon));
   return epsilon;
 }
 
@@ -50,7 +49,7 @@ struct BatchNormArguments {
   [[nodiscard]] std::optional<Array> written_parameter(const char* name, VALUE value) const {
     if (value == Qnil) return std::nullopt;
     Array array = parameter(name, value);
-    if (!handle_of(value).lies_in_a_run()) fail(ErrorKind::Runtime, fmt::format("{} must be contiguous", name));
+    if (!handle_of(value).lies_in_a_run()) fail(ErrorKind::Runtime, std::format("{} must be contiguous", name));
     writable(value);
     return array;
   }

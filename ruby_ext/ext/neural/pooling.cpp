@@ -1,7 +1,7 @@
 // max_pool, avg_pool and pooling_forward, and their backward forms.
 #include "engine/neural/pooling.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "ruby_ext/ext/neural/arguments.hpp"
 #include "ruby_ext/ext/neural/neural.hpp"
@@ -21,7 +21,7 @@ enum class PoolingForm : std::uint8_t { Max, ByPadValue, ByMode };
 Pooling pooling_for_mode(VALUE mode) {
   const int number = to_int32(mode);
   if (number < 0 || number >= std::ssize(kPoolingModes)) {
-    fail(ErrorKind::Argument, fmt::format("mode {} is none of the CUDNN_POOLING constants", number));
+    fail(ErrorKind::Argument, std::format("mode {} is none of the CUDNN_POOLING constants", number));
   }
   return kPoolingModes[number];
 }

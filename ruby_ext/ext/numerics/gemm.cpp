@@ -1,5 +1,5 @@
 // gemm, with Cumo's arguments.
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/methods/products.hpp"
 #include "engine/methods/support.hpp"
@@ -16,7 +16,7 @@ struct Stack {
   Stack(const char* name, const Array& array) : batch(array.shape) {
     if (array.rank() < 2 || array.size() == 0) {
       fail(ErrorKind::Shape,
-           fmt::format("gemm needs matrices with elements, but {} has shape {}", name, to_string(array.shape)));
+           std::format("gemm needs matrices with elements, but {} has shape {}", name, to_string(array.shape)));
     }
     columns = batch.back();
     batch.pop_back();
@@ -48,7 +48,7 @@ Dims align_batches(Array& a, Array& b) {
   Stack left("self", a);
   const Stack right("b", b);
   if (left.columns != right.rows) {
-    fail(ErrorKind::Shape, fmt::format("cannot multiply shapes {} and {}", to_string(a.shape), to_string(b.shape)));
+    fail(ErrorKind::Shape, std::format("cannot multiply shapes {} and {}", to_string(a.shape), to_string(b.shape)));
   }
   if (right.count() == 1) {
     b = methods::in_shape(b, right.shape_in({}));
@@ -78,7 +78,7 @@ VALUE gemm(VALUE self, Args args) {
 
   const Stack sums("c", c);
   if (c.size() != element_count(shape) || sums.rows != shape[shape.size() - 2] || sums.columns != shape.back()) {
-    fail(ErrorKind::Shape, fmt::format("c has shape {}, but the product has {}", to_string(c.shape), to_string(shape)));
+    fail(ErrorKind::Shape, std::format("c has shape {}, but the product has {}", to_string(c.shape), to_string(shape)));
   }
   const Array result = scaled_product(alpha, a, b, beta, methods::in_shape(c, shape));
   return deliver(space_of(self), methods::in_shape(result, c.shape), {addend});

@@ -1,7 +1,7 @@
 // softmax, logsumexp, layer_norm, rms_norm and quantize_symmetric.
 #include "engine/methods/normalising.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "ruby_ext/ext/numbers.hpp"
 #include "ruby_ext/ext/numerics/along.hpp"
@@ -29,12 +29,12 @@ double take_epsilon(Args& args) {
 Array row_parameter(const char* name, VALUE value, VALUE self, const Array& rows) {
   if (!is_array(value) || array_of(value).dtype != rows.dtype) {
     fail(ErrorKind::Type,
-         fmt::format("{} must be {}::{}, not {}", name, space_of(self).name, info(rows.dtype).name, class_name(value)));
+         std::format("{} must be {}::{}, not {}", name, space_of(self).name, info(rows.dtype).name, class_name(value)));
   }
   const Array& parameter = array_of(value);
   if (parameter.shape != Dims{rows.shape.back()}) {
     fail(ErrorKind::Shape,
-         fmt::format("{} must have shape [{}], not {}", name, rows.shape.back(), to_string(parameter.shape)));
+         std::format("{} must have shape [{}], not {}", name, rows.shape.back(), to_string(parameter.shape)));
   }
   return parameter;
 }

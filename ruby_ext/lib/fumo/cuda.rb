@@ -21,10 +21,11 @@ module Fumo
       ElementwiseKernel: "elementwise_kernel", Event: "event", Function: "function", LinkState: "link_state",
       MemoryPool: "memory_pool", Module: "module", NVRTC: "nvrtc", NVRTCProgram: "nvrtc_program",
       PinnedMemory: "pinned_memory", ReductionKernel: "reduction_kernel", Runtime: "runtime", Stream: "stream",
-      Access: "access", Axes: "axes", ElementType: "element_type", Handles: "handles", Invocation: "invocation",
-      Signature: "signature", UserKernel: "user_kernel", WithoutGPU: "without_gpu"
+      Access: "access", Axes: "axes", CallPlan: "call_plan", ElementType: "element_type", Handles: "handles",
+      Invocation: "invocation", Signature: "signature", UserKernel: "user_kernel", WithoutGPU: "without_gpu"
     }.each { |name, file| autoload name, "#{__dir__}/cuda/#{file}.rb" }
-    private_constant :Access, :Axes, :ElementType, :Handles, :Invocation, :Signature, :UserKernel, :WithoutGPU
+    private_constant :Access, :Axes, :CallPlan, :ElementType, :Handles, :Invocation, :Signature, :UserKernel,
+                     :WithoutGPU
 
     # The milliseconds from one recorded Event to another. It waits for both.
     def self.get_elapsed_time(start, stop) = Runtime.cudaEventElapsedTime(Event.handle_of(start), Event.handle_of(stop))

@@ -96,10 +96,7 @@ void sort_places(const T* input, const Tensor& output) {
         store);
   }
   sort_each_row<hwy::uint128_t>(
-      output.shape,
-      [=](std::int64_t position, std::uint64_t place) {
-        return hwy::uint128_t{place, key_at(position)};
-      },
+      output.shape, [=](std::int64_t position, std::uint64_t place) { return hwy::uint128_t{place, key_at(position)}; },
       [=](std::int64_t position, const hwy::uint128_t& key) { store(position, key.lo); });
 }
 

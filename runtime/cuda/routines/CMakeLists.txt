@@ -1,9 +1,24 @@
+# nvcc lags behind GCC: CUDA 13.0 takes C++20, and GCC up to 15.
+function(fumo_nvcc_accepts result compiler)
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${compiler} -x cu -E /dev/null
+                  RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(FUMO_NVCC_HOST_COMPILER NAMES ${CMAKE_CXX_COMPILER} g++-15 g++-14 g++-13 g++-12 VALIDATOR fumo_nvcc_accepts)
+if(NOT FUMO_NVCC_HOST_COMPILER)
+  message(FATAL_ERROR "nvcc ${CUDAToolkit_VERSION} accepts no g++ that is installed. Add an older one (g++-12 suits "
+                      "every toolkit from 12.0 to 13.0), or leave CUDA out with -DFUMO_CUDA=OFF.")
+endif()
+
 # CUB's radix sort, as a module beside the extension. GPUs without code of their own compile the PTX once.
 set(sort_source ${PROJECT_SOURCE_DIR}/runtime/cuda/routines/sort_module)
 set(sort_module ${PROJECT_BINARY_DIR}/lib/fumo/libfumo_sort.so)
 add_custom_command(
   OUTPUT ${sort_module}
-  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O2 -shared -Xcompiler=-fPIC,-fvisibility=hidden
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O2 -shared -Xcompiler=-fPIC,-fvisibility=hidden
+          -ccbin ${FUMO_NVCC_HOST_COMPILER}
           -I${PROJECT_SOURCE_DIR} -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_80,code=sm_80
           -gencode=arch=compute_90,code=sm_90 ${sort_source}.cu -o ${sort_module}
   DEPENDS ${sort_source}.cu ${sort_source}.hpp

@@ -1,5 +1,5 @@
 // Launches templates/positions.cu and templates/bincount.cu.
-#include <fmt/core.h>
+#include <format>
 
 #include "runtime/cuda/routines/radix_sorter.hpp"
 #include "runtime/cuda/routines/routines.hpp"
@@ -46,14 +46,14 @@ void sum_weights(Device& device, const Program& program, const Call& call) {
 }  // namespace
 
 std::string positions_source(const Call& call) {
-  return program_source("positions", fmt::format("using Position = {};\nconstexpr int kChunk = {};\n",
+  return program_source("positions", std::format("using Position = {};\nconstexpr int kChunk = {};\n",
                                                  bits_type_name(call.output.dtype), kSearchChunk));
 }
 
 std::string bins_source(const Call& call) {
   return program_source(
       "bincount",
-      fmt::format("using Value = {};\nusing Weight = {};\nconstexpr int kSharedBins = {}, kFanOut = {};\n",
+      std::format("using Value = {};\nusing Weight = {};\nconstexpr int kSharedBins = {}, kFanOut = {};\n",
                   bits_type_name(call.inputs[0].dtype), part_type_name(call.output.dtype), kSharedBins, kFanOut));
 }
 

@@ -1,7 +1,8 @@
 #include "runtime/cuda/routines/routines.hpp"
 
-#include <fmt/core.h>
 #include <xxhash.h>
+
+#include <format>
 
 #include "engine/error.hpp"
 #include "templates/templates.hpp"
@@ -28,8 +29,8 @@ std::string_view part_type_name(DType dtype) {
 }
 
 std::string program_source(std::string_view stem, const std::string& definitions) {
-  return fmt::format("// {}_{:06x}\n{}{}", stem, XXH3_64bits(definitions.data(), definitions.size()) >> 40, definitions,
-                     template_text(fmt::format("{}.cu", stem)));
+  return std::format("// {}_{:06x}\n{}{}", stem, XXH3_64bits(definitions.data(), definitions.size()) >> 40, definitions,
+                     template_text(std::format("{}.cu", stem)));
 }
 
 std::vector<std::string> routine_sources(const Call& call) {

@@ -1,5 +1,5 @@
 // Launches templates/scan.cu. Its float results depend on the constants here, and on nothing about the GPU.
-#include <fmt/core.h>
+#include <format>
 
 #include "runtime/cuda/routines/routines.hpp"
 #include "templates/templates.hpp"
@@ -46,7 +46,7 @@ void scan(const Program& program, const void* input, const Tensor& output) {
 
 std::string scan_source(Op combine, DType dtype) {
   return program_source("scan",
-                        fmt::format("{}using Part = {};\nconstexpr int kParts = {};\nconstexpr bool kMultiply = {};\n",
+                        std::format("{}using Part = {};\nconstexpr int kParts = {};\nconstexpr bool kMultiply = {};\n",
                                     is_half(dtype) ? template_text("half.cu") : "", part_type_name(dtype),
                                     is_complex(dtype) ? 2 : 1, combine == Op::Mul));
 }

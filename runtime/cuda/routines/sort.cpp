@@ -1,7 +1,6 @@
 // Launches templates/sort.cu around CUB's radix sort.
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "runtime/cuda/routines/radix_sorter.hpp"
 #include "runtime/cuda/routines/routines.hpp"
@@ -20,7 +19,7 @@ std::string sort_source(const Call& call) {
   const DType dtype = call.inputs[0].dtype;
   return program_source(
       "sort",
-      fmt::format("using Bits = {};\nusing Result = {};\nconstexpr bool kSigned = {}, kFloat = {}, kPlaces = {};\n",
+      std::format("using Bits = {};\nusing Result = {};\nconstexpr bool kSigned = {}, kFloat = {}, kPlaces = {};\n",
                   bits_type_name(dtype), bits_type_name(call.output.dtype), is_signed(dtype), is_float(dtype),
                   call.routine == Routine::ArgSort));
 }

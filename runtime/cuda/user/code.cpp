@@ -1,6 +1,6 @@
 #include "runtime/cuda/user/code.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/settings.hpp"
 
@@ -31,7 +31,7 @@ UserModule::UserModule(Device& device, From from, const std::string& text) : dev
   const auto& driver = device.context().enter();
   blocking([&] {
     if (from == From::File) {
-      const auto action = fmt::format("load the module {} (cuModuleLoad)", text);
+      const auto action = std::format("load the module {} (cuModuleLoad)", text);
       driver.require(driver.cuModuleLoad(&handle_, text.c_str()), action.c_str(), Library::Driver);
     } else {
       driver.require(driver.cuModuleLoadData(&handle_, text.c_str()), "load a module (cuModuleLoadData)",
@@ -52,7 +52,7 @@ UserModule::~UserModule() {
 CUfunction UserModule::function(const std::string& name) const {
   const auto& driver = device_.context().enter();
   CUfunction found = nullptr;
-  const auto action = fmt::format("find the kernel {} (cuModuleGetFunction)", name);
+  const auto action = std::format("find the kernel {} (cuModuleGetFunction)", name);
   driver.require(driver.cuModuleGetFunction(&found, handle_, name.c_str()), action.c_str(), Library::Driver);
   return found;
 }
@@ -61,7 +61,7 @@ std::string UserModule::read_global(const std::string& name) const {
   const auto& driver = device_.context().enter();
   CUdeviceptr address = 0;
   std::size_t size = 0;
-  const auto action = fmt::format("find the variable {} (cuModuleGetGlobal)", name);
+  const auto action = std::format("find the variable {} (cuModuleGetGlobal)", name);
   driver.require(driver.cuModuleGetGlobal(&address, &size, handle_, name.c_str()), action.c_str(), Library::Driver);
   synchronize_all_streams(device_.context());
   std::string bytes(size, '\0');
@@ -72,20 +72,20 @@ std::string UserModule::read_global(const std::string& name) const {
 UserFunction::UserFunction(const UserModule& module, const std::string& name)
     : device_(module.device()),
       handle_(module.function(name)),
-      action_(fmt::format("launch {} (cuLaunchKernel)", name)),
+      action_(std::format("launch {} (cuLaunchKernel)", name)),
       parameter_sizes_(parameter_sizes_of(device_.context().enter(), handle_)) {}
 
 void UserFunction::check_arguments(std::span<const UserArgument> arguments) const {
   if (!parameter_sizes_) return;
   const auto& sizes = *parameter_sizes_;
   if (arguments.size() != sizes.size()) {
-    fail(ErrorKind::Argument, fmt::format("the kernel takes {} arguments, not {}", sizes.size(), arguments.size()));
+    fail(ErrorKind::Argument, std::format("the kernel takes {} arguments, not {}", sizes.size(), arguments.size()));
   }
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     const auto* bytes = std::get_if<std::string>(&arguments[i]);
     const std::size_t size = bytes != nullptr ? bytes->size() : sizeof(void*);
     if (size == sizes[i]) continue;
-    fail(ErrorKind::Argument, fmt::format("argument {} is {} bytes where the kernel takes {}", i, size, sizes[i]));
+    fail(ErrorKind::Argument, std::format("argument {} is {} bytes where the kernel takes {}", i, size, sizes[i]));
   }
 }
 
@@ -131,7 +131,7 @@ void Linker::require(CUresult result, const char* action) {
     started_driver().require(result, action, Library::Driver);
   } catch (const Error& error) {
     if (log_[0] == '\0') throw;
-    fail(error.kind(), Library::Driver, fmt::format("{}\n{}", error.what(), log_.data()));
+    fail(error.kind(), Library::Driver, std::format("{}\n{}", error.what(), log_.data()));
   }
 }
 
@@ -147,7 +147,7 @@ void Linker::add_data(CUjitInputType type, std::string data, const std::string& 
 
 void Linker::add_file(CUjitInputType type, const std::string& path) {
   const auto& driver = context_.enter();
-  const auto action = fmt::format("link {} (cuLinkAddFile)", path);
+  const auto action = std::format("link {} (cuLinkAddFile)", path);
   blocking([&] { require(driver.cuLinkAddFile(handle_, type, path.c_str(), 0, nullptr, nullptr), action.c_str()); });
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/cuda/user/compiler.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <future>
 
 #include "engine/operations.hpp"
@@ -30,8 +29,8 @@ jit::NvrtcOutput run_compiler(jit::NvrtcProgram program, bool native) {
 /// Each part follows its length, so that no two programs have one key.
 std::string key_of(const jit::NvrtcProgram& program, std::string_view extra_key) {
   const auto [major, minor] = users_nvrtc().version();
-  std::string key = fmt::format("a user's program, NVRTC {}.{}", major, minor);
-  const auto add = [&key](std::string_view part) { key += fmt::format("\n{} {}", part.size(), part); };
+  std::string key = std::format("a user's program, NVRTC {}.{}", major, minor);
+  const auto add = [&key](std::string_view part) { key += std::format("\n{} {}", part.size(), part); };
   for (const auto* list : {&program.options, &program.name_expressions, &program.header_names, &program.headers}) {
     add(std::to_string(list->size()));
     for (const auto& text : *list) add(text);

@@ -1,6 +1,6 @@
 #include "runtime/cuda/user/stream.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/observer.hpp"
 
@@ -22,7 +22,7 @@ Stream::~Stream() {
 
 void Stream::require_same_device(const Context& context, const char* thing) const {
   if (&context == &device_.context()) return;
-  fail(ErrorKind::Argument, fmt::format("the {} belongs to device {}, and the stream to device {}", thing,
+  fail(ErrorKind::Argument, std::format("the {} belongs to device {}, and the stream to device {}", thing,
                                         context.properties().id, device_.context().properties().id));
 }
 

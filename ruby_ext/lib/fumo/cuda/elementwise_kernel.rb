@@ -22,11 +22,12 @@ module Fumo
       # Takes the inputs and perhaps the outputs, and returns the output, or an Array of them. `size` is the number
       # of points, where every argument is raw or a number.
       def call(*values, size: nil)
-        call = invoke(values)
-        shape = shape_of(call, size)
-        call.make_outputs(shape)
-        run(call, shape) unless shape.include?(0)
-        call.result
+        run(values, [size]) do |call|
+          shape = shape_of(call, size)
+          call.make_outputs(shape)
+          call.isolate_inputs(pointwise: true)
+          CallPlan.new(call).tap { |plan| add_launch(plan, call, shape) unless shape.include?(0) }
+        end
       end
 
       private
@@ -43,16 +44,15 @@ module Fumo
         [Integer(size)]
       end
 
-      def run(call, shape)
-        call.isolate_inputs(pointwise: true)
+      def add_launch(plan, call, shape)
         # A row of zeros keeps the table from being empty where every argument is raw.
         strides = call.walked.map { |argument| call.strides(argument, shape.size) } << Array.new(shape.size, 0)
         axes = Axes.new(shape, strides)
         sizes = { rank: axes.rank, arrays: strides.size, index: index_type(axes), points: POINTS_PER_THREAD }
         function = function_for(call, "user_elementwise.cu", sizes) { fields(call) }
         threads = [groups_of(POINTS_PER_THREAD, axes.count), [axes.count, AMPLE_THREADS].min].max
-        launch(function, [groups_of(THREADS, threads), 1], call.values << axes.packed << [axes.count].pack("q"),
-               call.accesses)
+        extra = [axes.packed, [axes.count].pack("q")]
+        plan.add_launch(function, launch_sizes(groups_of(THREADS, threads)), extra, call.accesses)
       end
 
       def fields(call)

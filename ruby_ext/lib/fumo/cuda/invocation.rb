@@ -2,23 +2,24 @@
 
 module Fumo
   module CUDA
-    # One call of an elementwise or reduction kernel: its arguments, made ready for the launch.
+    # The arguments of a call that is being planned. Arrays that the call will make are represented by unallocated ones.
     class Invocation
-      attr_reader :arguments, :space
+      attr_reader :arguments, :space, :copied_positions
 
       def initialize(arguments)
         @arguments = arguments
         @space = arguments.map(&:value).find { |value| Access.array?(value) }&.send(:namespace) || any_namespace
         @made = arguments.select { |argument| argument.value.nil? }.map(&:name)
+        @copied_positions = []
       end
 
       def inputs = arguments.reject(&:output?)
       def outputs = arguments.select(&:output?)
       def walked = arguments.select(&:walked?)
-      def result = outputs.one? ? outputs.first.value : outputs.map(&:value)
+      def makes?(argument) = @made.include?(argument.name)
 
       # Whether the kernel must give every element of this output a value.
-      def overwrites?(argument) = argument.walked? && @made.include?(argument.name)
+      def overwrites?(argument) = argument.walked? && makes?(argument)
 
       # Nil if there are no arrays among them.
       def broadcast_shape(among)
@@ -44,15 +45,20 @@ module Fumo
         end
       end
 
-      # Copies the inputs that the kernel cannot read where they are: raw ones with gaps, and those that it writes
-      # meanwhile. With `pointwise`, a thread may read the very element that it writes.
+      # Has the inputs copied that the kernel cannot read where they are: raw ones with gaps, and those that it
+      # writes meanwhile. With `pointwise`, a thread may read the very element that it writes.
       def isolate_inputs(pointwise:)
-        written = outputs.reject { |output| @made.include?(output.name) }.map { |output| place_of(output) }
-        inputs.reject(&:number?).each do |input|
+        written = outputs.reject { |output| makes?(output) }.map { |output| place_of(output) }
+        inputs.each_with_index do |input, position|
+          next if input.number?
+
           place = place_of(input)
           others = written.select { |other| other[:storage] == place[:storage] }
           clashes = pointwise && place[:walk] ? others.any? { |other| other != place } : others.any?
-          input.value = input.value.dup if clashes || (input.parameter.raw && !in_a_run?(input.value))
+          next unless clashes || (input.parameter.raw && !in_a_run?(input.value))
+
+          @copied_positions << position
+          input.value = input.type.class_in(space).new(*input.value.shape)
         end
       end
 
@@ -62,9 +68,7 @@ module Fumo
         Array.new(rank - own.size, 0) + own.zip(argument.value.shape).map { |stride, extent| extent == 1 ? 0 : stride }
       end
 
-      # What goes to Native::GPU.launch for each argument, and how it is used.
-      def values = arguments.map { |it| it.number? ? it.type.pack(it.value, it.name, space) : it.value }
-
+      # How Native::GPU.launch is to treat each argument.
       def accesses
         arguments.map do |argument|
           next :read unless argument.output?

@@ -28,16 +28,21 @@ module Fumo
 
       # Takes the inputs and perhaps the outputs, and returns the output, or an Array of them.
       def call(*values, axis: nil, keepdims: false)
-        call = invoke(values)
+        run(values, [axis, keepdims]) { |call| plan_for(call, axis, keepdims) }
+      end
+
+      private
+
+      def plan_for(call, axis, keepdims)
         shape = call.broadcast_shape(call.inputs) or raise ArgumentError, "a reduction needs an array among its inputs"
         reduced = reduced_axes(axis, shape.size)
         kept_shape = shape.map.with_index { |extent, at| reduced.include?(at) ? 1 : extent }
         call.make_outputs(keepdims ? kept_shape : shape.reject.with_index { |_, at| reduced.include?(at) })
-        run(call, shape, reduced, keepdims) unless kept_shape.include?(0)
-        call.result
+        call.isolate_inputs(pointwise: false)
+        plan = CallPlan.new(call)
+        add_stages(plan, call, *split_axes(call, shape, reduced, keepdims)) unless kept_shape.include?(0)
+        plan
       end
-
-      private
 
       def identity_text(identity)
         return identity.to_s unless identity.is_a?(Float) && !identity.finite?
@@ -68,8 +73,8 @@ module Fumo
         axes.uniq == axes ? axes.sort : raise(ArgumentError, "axis: names an axis twice")
       end
 
-      def run(call, shape, axes, keepdims)
-        call.isolate_inputs(pointwise: false)
+      # The kept Axes, the reduced ones, and whether the inputs lie along the kept ones.
+      def split_axes(call, shape, axes, keepdims)
         strides = call.walked.map do |argument|
           next call.strides(argument, shape.size) if keepdims || !argument.output?
 
@@ -78,19 +83,21 @@ module Fumo
         others = Array(0...shape.size) - axes
         reduced = Axes.new(shape, strides, axes)
         across = Axes.new(shape, strides.first(call.inputs.count(&:walked?)), others).finest_step < reduced.finest_step
-        run_stages(call, Axes.new(shape, strides, others), reduced, across)
+        [Axes.new(shape, strides, others), reduced, across]
       end
 
-      def run_stages(call, kept, reduced, across)
+      def add_stages(plan, call, kept, reduced, across)
         function = compiled(call, kept, reduced)
         outputs = kept.count
         rows = rows_for(outputs, reduced.count, across)
-        partials = rows > 1 ? reduce_type(call).class_in(call.space).new(rows * outputs) : 0
-        values = call.values.push(partials, kept.packed, reduced.packed)
+        plan.add_scratch(reduce_type(call), rows * outputs) if rows > 1
+        # With one stage, a null pointer takes the place of the partial results.
+        extra = [*(0 if rows == 1), kept.packed, reduced.packed]
         stage = lambda do |name, points, grid_rows, access|
           lanes = lanes_for(outputs, points, across)
           work = [outputs, points, lanes, across ? 1 : 0, STAGES[name], 0].pack("q2l4")
-          launch(function, [groups_of(lanes, outputs), grid_rows], [*values, work], call.accesses << access)
+          sizes = launch_sizes(groups_of(lanes, outputs), grid_rows)
+          plan.add_launch(function, sizes, [*extra, work], call.accesses << access)
         end
         stage.call(rows > 1 ? :first : :only, reduced.count, rows, :overwrite)
         stage.call(:second, rows, 1, :read) if rows > 1

@@ -58,9 +58,7 @@ module Fumo
       def checked(value, parameter)
         return value if Access.array?(value)
         raise TypeError, "the output #{parameter.name} must be an array, not #{value.class}" if parameter.output
-
-        number = Scalar.plain(value)
-        return number if number.is_a?(Integer) || number.is_a?(Float)
+        return value if value.is_a?(Integer) || value.is_a?(Float)
 
         raise TypeError, "#{parameter.name} must be an array, an Integer or a Float, not #{value.class}"
       end

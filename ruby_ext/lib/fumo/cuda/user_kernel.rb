@@ -7,7 +7,9 @@ module Fumo
       THREADS = 256
       # Up to here, 32-bit positions have room for a loop's last step too.
       NARROW_LIMIT = 2**30
-      private_constant :THREADS, :NARROW_LIMIT
+      # Shapes that keep changing must not pile plans up.
+      MAX_PLANS = 256
+      private_constant :THREADS, :NARROW_LIMIT, :MAX_PLANS
 
       attr_reader :name
 
@@ -18,13 +20,22 @@ module Fumo
         @name = name.to_s
         @preamble = quoted(preamble, "preamble")
         @functions = {}
+        @plans = {}
       end
 
       private
 
-      def invoke(values)
-        Access.gpu("the kernel #{name}")
-        Invocation.new(@signature.bind(values))
+      # The block makes the CallPlan of an Invocation, if there is none yet for such values and options.
+      def run(values, options)
+        values.map! { |value| Scalar.plain(value) }
+        key = Native::Devices.layout_key(values)
+        key << options.inspect.b if options.any?
+        plan = @plans.fetch(key) do
+          Access.gpu("the kernel #{name}")
+          @plans.clear if @plans.size >= MAX_PLANS
+          @plans[key] = yield Invocation.new(@signature.bind(values))
+        end
+        plan.run(values)
       end
 
       # The name itself may be that of one of CUDA's functions, such as `norm`.
@@ -73,10 +84,7 @@ module Fumo
         "#{type}& #{argument.name} = _at_#{argument.name}[#{offset}]#{start};"
       end
 
-      def launch(function, grid, values, accesses)
-        Native::GPU.launch(function.ptr, [*grid, 1, THREADS, 1, 1, 0], Runtime.current_stream, values, accesses)
-      end
-
+      def launch_sizes(columns, rows = 1) = [columns, rows, 1, THREADS, 1, 1, 0]
       def groups_of(size, count) = (count + size - 1) / size
     end
   end
