@@ -38,7 +38,7 @@ seconds = Float(ARGV.fetch(0, 1), exception: false) or abort "usage: bin/ruby be
 a, b = Array.new(2) { Fumo::SFloat.new(Overhead::ELEMENTS).rand }
 Fumo.eval(a, b)
 
-puts "#{Overhead::ELEMENTS} SFloat elements on #{Fumo.backend}".ljust(46) + "       ns  launches"
+puts format("%-46<title>s       ns  launches", title: "#{Overhead::ELEMENTS} SFloat elements on #{Fumo.backend}")
 Overhead.report("record an operation on two arrays", seconds, calls: 8) { ((a * b + a) * b - a) * b + a - b + a }
 Overhead.report("record an operation with a number", seconds, calls: 8) do
   ((a * 0.5 + 1.0) * 0.5 - 1.0) * 0.5 + 1.0 - 2.0 + 3.0

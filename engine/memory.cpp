@@ -186,8 +186,8 @@ Buffer::Buffer(Place place, std::size_t bytes)
 Buffer::Buffer(Place place, char* data, std::shared_ptr<void> owner)
     : data_(data), place_(place), device_(current_device) {
   static std::uint32_t latest = 0;
-  while (++latest == 0 || leases().contains(latest)) {
-  }
+  do ++latest;
+  while (latest == 0 || leases().contains(latest));
   leases().emplace(latest, std::move(owner));
   lease_ = latest;
 }

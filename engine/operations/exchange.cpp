@@ -55,10 +55,10 @@ std::shared_ptr<void> map_file(int descriptor, std::int64_t offset, std::int64_t
   const auto length = static_cast<std::size_t>(head + bytes + page);
   void* start = mmap(nullptr, length, kAccess, kPrivate | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return nullptr;
-  const std::shared_ptr<void> whole(start, [length](void* address) { munmap(address, length); });
+  std::shared_ptr<void> whole(start, [length](void* address) { munmap(address, length); });
   if (mmap(start, length - page, kAccess, kPrivate | MAP_FIXED, descriptor, offset - head) == MAP_FAILED)
     return nullptr;
-  return {whole, static_cast<char*>(start) + head};
+  return {std::move(whole), static_cast<char*>(start) + head};
 }
 
 Array from_foreign_device(DType dtype, const Layout& layout, const char* first) {

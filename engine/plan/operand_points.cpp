@@ -16,7 +16,7 @@ int follow(Group& group, const std::vector<Value>& values, const Operand& operan
   } else if (operand.dense) {
     point.position.add(at.position, 1);
   } else {
-    point.position = operand.position.at(*at.coordinates);
+    point.position = operand.position.at(at.coordinates.value());
   }
   if (source == nullptr || source->is(NodeKind::Stored)) return group.intern(std::move(point));
 
@@ -38,7 +38,7 @@ void unroll(Group& group, const std::vector<Value>& values, Item& item, const Po
   // A later stage of a split reduction keeps the first one's shape, so only the long axes correspond.
   std::vector<Affine> kept;
   for (std::size_t axis = 0; axis < value.shape.size(); ++axis) {
-    if (!equal(value.shape[axis], 1)) kept.push_back((*at.coordinates)[axis]);
+    if (!equal(value.shape[axis], 1)) kept.push_back(at.coordinates.value()[axis]);
   }
   for (std::int64_t step = 0; step < value.length.hint(); ++step) {
     std::vector<Affine> coordinates(operand.shape.size());
@@ -60,7 +60,7 @@ void enter_box(Group& group, const std::vector<Value>& values, Item& item, const
   const Value& value = values[item.value];
   const Operand& patch = value.operands[1];
   const Ints corner = coordinates_of(value.corner, value.shape);
-  std::vector<Affine> inside = *at.coordinates;
+  std::vector<Affine> inside = at.coordinates.value();
   Mask mask{at.mask, {}};
   for (std::size_t axis = 0; axis < inside.size(); ++axis) {
     if (equal(patch.shape[axis], value.shape[axis])) continue;

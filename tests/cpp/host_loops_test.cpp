@@ -30,7 +30,7 @@ TEST_CASE("an immediate complex map may write over its operand") {
   std::vector<std::complex<float>> values;
   std::vector<std::complex<float>> expected;
   const std::complex<float> factor(2, -3);
-  for (float i = 0; i < 700; ++i) expected.push_back(values.emplace_back(i, 1 - i) * factor);
+  for (int i = 0; i < 700; ++i) expected.push_back(values.emplace_back(i, 1 - i) * factor);
   const std::array operands{HostOperand{values.data(), DType::SComplex, false},
                             HostOperand{&factor, DType::SComplex, true}};
   REQUIRE(cpu_loops().map(Op::Mul, DType::SComplex, operands, values.data(), std::ssize(values)));

@@ -276,7 +276,7 @@ class Program {
     // The sign and payload of a NaN are unspecified.
     with_real_type(pair.array.dtype, [&]<class T>(T) {
       for (T& value : std::span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T))) {
-        if (value != value) value = std::numeric_limits<T>::quiet_NaN();
+        if (std::isnan(value)) value = std::numeric_limits<T>::quiet_NaN();
       }
     });
     result_.reads.push_back(std::move(bytes));

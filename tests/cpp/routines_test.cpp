@@ -72,11 +72,11 @@ void check_sort(DType dtype, const Dims& shape, DType place_type = DType::Int32)
     std::int64_t* order = expected.data() + start;
     std::iota(order, order + shape[1], 0);
     std::stable_sort(order, order + shape[1],
-                     [&](auto a, auto b) { return row[a] < row[b] || (row[a] == row[a] && row[b] != row[b]); });
+                     [&](auto a, auto b) { return row[a] < row[b] || (!std::isnan(row[a]) && std::isnan(row[b])); });
     std::int64_t minus_zeros = std::count_if(row, row + shape[1], [](T x) { return x == 0 && std::signbit(x); });
     for (std::int64_t i = 0; i < shape[1]; ++i) {
       const T wanted = row[order[i]];
-      misplaced += wanted == wanted ? result[i] != wanted : result[i] == result[i];
+      misplaced += std::isnan(wanted) ? !std::isnan(result[i]) : result[i] != wanted;
       if (wanted == 0) misplaced += std::signbit(result[i]) != (minus_zeros-- > 0);
     }
   }

@@ -20,7 +20,7 @@ class HostReadsTest < Minitest::Test
       assert_equal [3.5, 3, Complex(3.5, 0)], [Float(total), Integer(total), total.to_c]
       assert_equal "Cumo::SFloat#shape=[]\n3.5", total.inspect
       assert_operator total, :==, 3.5
-      assert_array [1, 1, 1, 2, 2, 2], Cumo::Int32[1, 2].then { |pair| pair.repeat(pair.sum) }
+      assert_array [1, 1, 1, 2, 2, 2], (Cumo::Int32[1, 2].then { |pair| pair.repeat(pair.sum) })
     end
   end
 

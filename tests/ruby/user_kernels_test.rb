@@ -52,8 +52,8 @@ class UserKernelsTest < Minitest::Test
     [[0, false], [0, true], [1, true], [0, true]].each do |shift, shared|
       x = floats(601)
       out = shared ? x : x.dup
-      kernel.call(x[0...600], floats(600), out[shift...600 + shift])
-      assert_array Array.new(600) { |i| 11 * i }, out[shift...600 + shift]
+      kernel.call(x[0...600], floats(600), out[shift...(600 + shift)])
+      assert_array Array.new(600) { |i| 11 * i }, out[shift...(600 + shift)]
     end
     assert_equal([[1, 11], [2.5, 12.5]], [1, 2.5].map { |y| kernel.call(floats(2), y).to_a })
     assert_array [3, 13], kernel.call(floats(2), Fumo::SFloat[1, 2].sum)

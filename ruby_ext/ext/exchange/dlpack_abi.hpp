@@ -19,7 +19,7 @@ struct DataType {
 
 struct ManagedTensor {
   void* data;
-  DeviceType device_type;
+  DeviceType device_type = DeviceType::Cpu;
   std::int32_t device_id;
   std::int32_t ndim;
   DataType dtype;

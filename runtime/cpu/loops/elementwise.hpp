@@ -30,8 +30,8 @@ using Wrapping =
 template <Op kOp, class T>
 T apply(T a) {
   if constexpr (kOp == Op::Neg) return -a;
-  // NOLINTNEXTLINE(clang-diagnostic-absolute-value): a double never takes the float branch
-  if constexpr (kOp == Op::Abs) return FUMO_BUILTIN(fabs, a);
+  if constexpr (kOp == Op::Abs && sizeof(T) == 4) return static_cast<T>(__builtin_fabsf(a));
+  if constexpr (kOp == Op::Abs && sizeof(T) != 4) return static_cast<T>(__builtin_fabs(a));
   if constexpr (kOp == Op::Sqrt) return FUMO_BUILTIN(sqrt, a);
   if constexpr (kOp == Op::Floor) return FUMO_BUILTIN(floor, a);
   if constexpr (kOp == Op::Ceil) return FUMO_BUILTIN(ceil, a);
