@@ -146,6 +146,9 @@ class Product {
     const auto m = static_cast<int>(std::min(tile_m_, m_ - row));
     const auto n = static_cast<int>(std::min(tile_n_, n_ - column));
     void* c = static_cast<char*>(c_.data) + ((batch * m_ + row) * n_ + column) * size_of(c_.dtype);
+    if (const ProductLoop loop = direct_loop()) {
+      return loop({operand(a_, batch, row, 0), operand(b_, batch, 0, column), c, n_, m, n, k_, accumulate});
+    }
     for (std::int64_t depth = 0; depth < k_; depth += tile_k_) {
       const auto k = static_cast<int>(std::min(tile_k_, k_ - depth));
       gemm({a_, batch, row, depth, m, k}, {b_, batch, depth, column, k, n}, c, {m, n, k}, accumulate || depth > 0);
@@ -155,6 +158,17 @@ class Product {
  private:
   /// Tiles start on whole vectors and cache lines.
   static constexpr std::int64_t kTileMultiple = 16;
+
+  /// Null where BLAS is quicker: its packing pays when both sides are long, and it transposes the right operand faster.
+  [[nodiscard]] ProductLoop direct_loop() const {
+    constexpr std::int64_t kLongestShortSide = 256, kRowsToRepayTransposing = 96;
+    if (is_complex(c_.dtype) || std::min(m_, n_) > kLongestShortSide) return nullptr;
+    return b_.strides[2] == 1 || m_ >= kRowsToRepayTransposing ? host_loops().product(c_.dtype) : nullptr;
+  }
+
+  static RealProduct::Operand operand(const Tensor& tensor, std::int64_t batch, std::int64_t row, std::int64_t column) {
+    return {Piece(tensor, batch, row, column, 1, 1).data, tensor.strides[1], tensor.strides[2]};
+  }
 
   /// Each tile packs its operands anew, so the more tiles there are, the larger a side must be to split again.
   [[nodiscard]] bool is_worth_halving() const {

@@ -1,4 +1,5 @@
-// Matrix products through OpenBLAS, which is loaded at first use. Use it under the engine's lock.
+// Matrix products through OpenBLAS, which is loaded at first use, or for thin ones Fumo's own loops. Use it under the
+// engine's lock.
 #pragma once
 
 #include <climits>
@@ -13,7 +14,7 @@ namespace fumo::cpu {
 /// Loads the library, and gives its own account of its version and kernels.
 std::string describe_blas();
 
-/// Runs `Routine::MatMul` as single-threaded BLAS calls on tiles, spread over Fumo's own threads. The tiles depend
+/// Runs `Routine::MatMul` as single-threaded calls on tiles, spread over Fumo's own threads. The tiles depend
 /// on the shapes alone, so the thread count does not change the bits. No call gets a size past `largest_int`.
 void multiply_matrices(const Call& call, std::int64_t largest_int = INT_MAX);
 

@@ -46,6 +46,19 @@ struct Folds {
               const void* identity);
 };
 
+/// Sets or adds to `out`, whose rows are contiguous. Strides are in elements, and no extent is 0.
+struct RealProduct {
+  struct Operand {
+    const void* data;
+    std::int64_t row_stride, column_stride;
+  };
+  Operand left, right;
+  void* out;
+  std::int64_t out_stride, rows, columns, depth;
+  bool accumulate;
+};
+using ProductLoop = void (*)(const RealProduct&);
+
 inline constexpr int kOpCount = static_cast<int>(kOps.size());
 inline constexpr int kRealTypeCount = static_cast<int>(DType::DFloat) + 1;
 
@@ -56,6 +69,7 @@ struct LoopTable {
   jit::HostMath math[kOpCount][kRealTypeCount];
   Moves moves[kRealTypeCount];
   Folds folds[kOpCount][kRealTypeCount];
+  ProductLoop products[kRealTypeCount];
 };
 
 // NOLINTEND(modernize-avoid-c-arrays)
@@ -70,6 +84,7 @@ class Loops {
   [[nodiscard]] jit::HostMath math(Op op, DType type) const { return table_->math[at(op)][at(type)]; }
   [[nodiscard]] const Moves& moves(DType type) const { return table_->moves[at(type)]; }
   [[nodiscard]] const Folds& folds(Op combine, DType type) const { return table_->folds[at(combine)][at(type)]; }
+  [[nodiscard]] ProductLoop product(DType type) const { return table_->products[at(type)]; }
 
  private:
   template <class Enum>

@@ -1,6 +1,7 @@
 #include "runtime/cpu/blas.hpp"
 
 #include "jit/shared_library.hpp"
+#include "runtime/cpu/loops.hpp"
 #include "tests/cpp/changed_settings.hpp"
 #include "tests/cpp/immediate_maps.hpp"
 
@@ -65,6 +66,30 @@ TEST_CASE_TEMPLATE("matrix products take any layout, and sizes past BLAS's integ
   }
 }
 
+TEST_CASE_TEMPLATE("each instruction set's thin product is right at every edge of its blocks", T, float, double) {
+  const auto operand = [](const Tensor& of) {
+    return cpu::RealProduct::Operand{of.data, of.strides[1], of.strides[2]};
+  };
+  std::vector<std::array<int, 3>> sizes{{193, 3, 5}, {7, 129, 9}, {13, 257, 2}, {6, 128, 3}};
+  for (int n = 1; n <= 66; ++n) sizes.push_back({1 + n % 13, 1 + n % 4, n});
+  for (const cpu::Loops& loops : cpu::supported_loops()) {
+    if (loops.product(dtype_of<T>()) == nullptr) continue;
+    for (const auto& [m, k, n] : sizes) {
+      for (int layout = 0; layout < 8; ++layout) {
+        const Matrices<T> a({1, m, k}, (layout & 1) != 0, false);
+        const Matrices<T> b({1, k, n}, (layout & 2) != 0, false);
+        const bool accumulate = (layout & 4) != 0;
+        // The element after each row must stay as it is.
+        std::vector<T> found(m * (n + 1), 100), expected = found;
+        const auto plain = plain_product(a, b);
+        for (int i = 0; i < m * n; ++i) expected[i + i / n] = plain[i] + (accumulate ? 100 : 0);
+        loops.product(dtype_of<T>())({operand(a.tensor), operand(b.tensor), found.data(), n + 1, m, n, k, accumulate});
+        CHECK(found == expected);
+      }
+    }
+  }
+}
+
 TEST_CASE("a tiled matrix product is right, and has the same bits on any number of threads") {
   const ChangedSettings changed;
   Matrices<float> a({1, 531, 300}, true, false);
@@ -82,7 +107,7 @@ TEST_CASE("a tiled matrix product is right, and has the same bits on any number 
 }
 
 TEST_CASE("a matrix product leaves OpenBLAS's thread count as it was") {
-  const Matrices<double> a({1, 2, 2}, false, false);
+  const Matrices<std::complex<double>> a({1, 2, 2}, false, false);
   product(a, a);
   const SharedLibrary library({"libopenblas.so.0"}, "install it");
   library.function<void (*)(int)>("openblas_set_num_threads")(2);

@@ -61,6 +61,11 @@ std::pair<std::vector<T>, std::vector<T>> operands() {
   const T last_finite_exp = std::nextafter(std::log(std::numeric_limits<T>::max()), T{0});
   pairs.first.push_back(last_finite_exp);
   pairs.second.push_back(last_finite_exp);
+  // Powers of one half take a path of their own.
+  for (const T edge : edge_values<T>()) {
+    pairs.first.insert(pairs.first.end(), {edge, edge});
+    pairs.second.insert(pairs.second.end(), {0.5, 1.5});
+  }
   std::mt19937_64 random(7);
   std::uniform_real_distribution<T> unit(-1, 1);
   for (auto* list : {&pairs.first, &pairs.second}) {

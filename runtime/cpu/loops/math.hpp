@@ -92,8 +92,7 @@ bool is_all_zero(Lanes lanes) {
 }
 
 template <Op kOp, class T>
-Vector<T> evaluate(Vector<T> a, Vector<T> b) {
-  if (kOp == Op::Pow && is_all_zero(b)) return b + 1;
+Vector<T> evaluate_in_libraries(Vector<T> a, Vector<T> b) {
   Vector<T> result = Function<kOp>::sleef(a, b);
   std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t> beyond = 0;
 #pragma GCC unroll 1
@@ -106,6 +105,21 @@ Vector<T> evaluate(Vector<T> a, Vector<T> b) {
       result[lane] = static_cast<T>(Function<kOp>::libm(a[lane], b[lane]));
   }
   return result;
+}
+
+template <Op kOp, class T>
+Vector<T> evaluate(Vector<T> a, Vector<T> b) {
+  if constexpr (kOp == Op::Pow) {
+    if (is_all_zero(b)) return b + 1;
+    // A square root is correctly rounded, and many times quicker.
+    if (const auto is_root = (b == T(0.5)) & (a >= 0); !is_all_zero(is_root)) {
+      Vector<T> roots;
+#pragma GCC unroll 1
+      for (int lane = 0; lane < kWidth<T>; ++lane) roots[lane] = apply<Op::Sqrt>(apply<Op::Abs>(T(a[lane])));
+      return is_all_zero(~is_root) ? roots : is_root ? roots : evaluate_in_libraries<kOp, T>(a, b);
+    }
+  }
+  return evaluate_in_libraries<kOp, T>(a, b);
 }
 
 /// Reads an operand a vector at a time. Spare lanes hold 1, which no function is slow on.

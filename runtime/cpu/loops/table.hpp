@@ -5,6 +5,7 @@
 #include "runtime/cpu/loops/folds.hpp"
 #include "runtime/cpu/loops/math.hpp"
 #include "runtime/cpu/loops/moves.hpp"
+#include "runtime/cpu/loops/products.hpp"
 
 namespace fumo::cpu {
 namespace {  // NOLINT(google-build-namespaces,cert-dcl59-cpp,misc-anonymous-namespace-in-header)
@@ -68,6 +69,7 @@ template <class T>
 constexpr void add_float_primitives(LoopTable& table, int type) {
   add_unary<T, Op::Neg, Op::Abs, Op::Sqrt, Op::Floor, Op::Ceil, Op::Trunc, Op::Rint>(table, type);
   table.primitives[static_cast<int>(Op::Fma)][type] = ternary_variants<Op::Fma, T>();
+  table.products[type] = kProductLoop<T>;
 #define FUMO_ADD_MATH(op, ...) add_math<T, Op::op>(table, type);
   FUMO_UNARY_MATH(FUMO_ADD_MATH)
   FUMO_BINARY_MATH(FUMO_ADD_MATH)
