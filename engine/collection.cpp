@@ -15,15 +15,32 @@ constexpr std::int64_t kHostBudget = std::int64_t{24} << 20;
 constexpr std::int64_t kDeviceBudget = std::int64_t{1} << 30;
 constexpr std::int64_t kDeviceShare = 16;
 
-/// In use after the latest collection that was sure to have found all garbage, or less since.
-std::int64_t bytes_alive = 0;
+// Beside a device, the host holds what is on its way there, and may have far less room.
+constexpr std::int64_t kStagedBudget = std::int64_t{128} << 20;
+/// Ruby's own collections keep up with smaller arrays.
+constexpr std::size_t kLeastStagedBytes = 16 << 10;
 
-std::int64_t fixed_budget() {
+/// Some of the bytes in use, and how far they may grow between collections.
+struct Account {
+  std::int64_t (*in_use)();
+  std::int64_t (*budget)(std::int64_t alive);
+  /// In use after the latest collection that was sure to have found all garbage, or less since.
+  std::int64_t alive = 0;
+};
+
+std::int64_t usual_budget(std::int64_t alive) {
   DeviceMemory* memory = backend().memory();
-  if (memory == nullptr) return kHostBudget;
-  static const auto share = static_cast<std::int64_t>(memory->capacity()) / kDeviceShare;
-  return std::min(kDeviceBudget, share);
+  static const auto capacity = memory != nullptr ? static_cast<std::int64_t>(memory->capacity()) : 0;
+  const std::int64_t budget =
+      alive + (memory != nullptr ? std::min(kDeviceBudget, capacity / kDeviceShare) : kHostBudget);
+  // Computing what pins memory takes room of its own. Past the limit, most of what is alive must be on the host.
+  const std::int64_t limit = settings().memory_limit != 0 ? settings().memory_limit : capacity;
+  return limit > alive ? std::min(budget, std::max((limit - alive) / 4, limit / 64)) : budget;
 }
+
+Account everything{[] { return counters.bytes_in_use; }, usual_budget};
+Account staged{[] { return static_cast<std::int64_t>(pool_usage(Place::Host).used_bytes); },
+               [](std::int64_t alive) { return alive + kStagedBudget; }};
 
 // Writing this many bytes to warm memory instead of cold saves about a nanosecond.
 constexpr std::int64_t kWarmBytesPerNanosecond = 32;
@@ -46,9 +63,9 @@ std::int64_t thread_nanoseconds() {
 }
 
 void run_collector(bool major) {
-  if (hooks().collect != nullptr) {
+  if (const auto collect = major ? hooks().collect_all : hooks().collect_young) {
     ++counters.collections;
-    hooks().collect(major);
+    major ? collect() : Lock::suspend(collect);
   }
   free_abandoned_storages();
 }
@@ -65,23 +82,30 @@ void compute_costly_recipes() {
   }
 }
 
+void settle(Account& account) {
+  const std::int64_t budget = account.budget(account.alive);
+  const auto over = [&](std::int64_t allowed) { return account.in_use() > account.alive + allowed; };
+  if (!over(budget)) return;
+  if (Lock::outermost()) run_collector(false);
+  if (over(budget / 2)) run_collector(true);
+  if (over(budget / 2)) {
+    compute_costly_recipes();
+    account.alive = account.in_use();
+  }
+  account.alive = std::min(account.alive, account.in_use());
+}
+
 }  // namespace
 
-std::int64_t collection_threshold = kHostBudget;
+std::int64_t collection_threshold = 0;
 
 void collect_garbage() {
-  const std::int64_t budget = fixed_budget() + bytes_alive;
-  const auto over = [&](std::int64_t allowed) { return counters.bytes_in_use > bytes_alive + allowed; };
-  if (over(budget)) {
-    run_collector(false);
-    if (over(budget / 2)) run_collector(true);
-    if (over(budget / 2)) {
-      compute_costly_recipes();
-      bytes_alive = counters.bytes_in_use;
-    }
-    bytes_alive = std::min(bytes_alive, counters.bytes_in_use);
-  }
-  collection_threshold = 2 * bytes_alive + fixed_budget();
+  settle(everything);
+  collection_threshold = everything.alive + everything.budget(everything.alive);
+}
+
+void collect_before_staging(std::size_t bytes) {
+  if (bytes >= kLeastStagedBytes && kernel_place() == Place::Device && Lock::outermost()) settle(staged);
 }
 
 void collect_for_warm_memory() {
@@ -100,7 +124,7 @@ void collect_for_warm_memory() {
 }
 
 void free_all_possible() {
-  run_collector(true);
+  if (!is_blocking()) run_collector(true);
   empty_pools();
 }
 

@@ -18,7 +18,10 @@ void collect_garbage();
 /// writes to memory that is still in the CPU's caches. Call it inside an `Operation`, before looking at any node.
 void collect_for_warm_memory();
 
-/// Runs a major collection and empties the pools.
+/// The same as `collect_garbage`, for the host's share in a GPU run, before `bytes` more are put there.
+void collect_before_staging(std::size_t bytes);
+
+/// Runs a major collection and empties the pools. Any node that nothing holds may be freed.
 void free_all_possible();
 
 /// Takes the lock for an operation that may allocate, and collects first if the budget has been spent.
@@ -33,7 +36,8 @@ class Operation {
   Lock lock_;
 };
 
-/// `attempt` must change nothing if it throws.
+/// For memory that a driver or library takes: a `Buffer` tries again by itself. `attempt` must change nothing if it
+/// throws.
 template <class Attempt>
 auto retrying_when_full(const Attempt& attempt) {
   try {

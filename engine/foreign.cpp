@@ -14,13 +14,13 @@ constexpr std::int32_t kForGood = 1 << 30;
 NodeRef own_host_version(Storage& storage, Span span) {
   if (!storage.version || storage.version->kind == NodeKind::Constant) {
     const Number value = storage.version ? storage.version->constant : Number::from_int(storage.dtype, 0);
-    const NodeRef node = retrying_when_full([&] { return make_host_node(storage.dtype, storage.shape); });
+    const NodeRef node = make_host_node(storage.dtype, storage.shape);
     copy_strided(storage.dtype, {node->size}, node->host.data(), {1}, reinterpret_cast<const char*>(value.bytes.data()),
                  {0});
     set_version(storage, node);
   }
   NodeRef node = writable_version(storage, span);
-  retrying_when_full([&] { return host_data(*node); });
+  host_data(*node);
   return node;
 }
 
@@ -34,7 +34,7 @@ char* hand_over(Storage& storage, Place place) {
     return node->host.data();
   }
   const NodeRef node = writable_version(storage, all);
-  char* data = retrying_when_full([&] { return kernel_data(*node); });
+  char* data = kernel_data(*node);
   wrote_in_kernel(*node);
   node->device_only = true;
   return data;

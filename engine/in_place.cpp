@@ -89,7 +89,7 @@ NodeRef writable_version(Storage& storage, Span span) {
   const bool is_read = node->read.overlaps(span);
   const bool much_read = is_read && node->readers != nullptr && node->elements_read > node->size / kWholeCopyShare;
   if (node->storages > 1 || much_read) {
-    node = retrying_when_full([&] { return successor(*node, storage.pinned); });
+    node = successor(*node, storage.pinned);
     set_version(storage, node);
   } else if (is_read) {
     move_readers_away(*node);

@@ -36,7 +36,7 @@ std::vector<NodeRef> versions_to_lend(std::span<const Loan> loans) {
     if (loan.array.size() == 0) continue;
     if (is_replaced(loan, loans)) {
       version = make_node(NodeKind::Stored, loan.array.dtype, storage_of(loan.array.storage).shape);
-      version->device = retrying_when_full([&] { return Buffer(Place::Device, version->bytes()); });
+      version->device = Buffer(Place::Device, version->bytes());
     } else {
       version = NodeRef(&version_of(loan.array.storage));
     }
@@ -62,7 +62,7 @@ void lend(std::span<const Loan> loans, const std::function<Fence(std::span<char*
   std::vector<char*> addresses(lent.size());
   for (std::size_t i = 0; i < lent.size(); ++i) {
     if (!versions[i]) continue;
-    char* const data = retrying_when_full([&] { return kernel_data(*versions[i]); });
+    char* const data = kernel_data(*versions[i]);
     addresses[i] = data + lent[i].array.offset * size_of(lent[i].array.dtype);
   }
 

@@ -45,17 +45,19 @@ void wait_for_lock() {
   front_end.waiting(wait, nullptr);
 }
 
+void acquire() {
+  // After long work, those who waited for it go first.
+  const bool yields = this_thread.was_slow && waiters.load(std::memory_order_relaxed) > 0;
+  if (yields || held.exchange(true, std::memory_order_acquire)) [[unlikely]]
+    wait_for_lock();
+  this_thread.was_slow = false;
+  free_abandoned_storages();
+}
+
 }  // namespace
 
 Lock::Lock() {
-  if (this_thread.depth == 0) {
-    // After long work, those who waited for it go first.
-    const bool yields = this_thread.was_slow && waiters.load(std::memory_order_relaxed) > 0;
-    if (yields || held.exchange(true, std::memory_order_acquire)) [[unlikely]]
-      wait_for_lock();
-    this_thread.was_slow = false;
-    free_abandoned_storages();
-  }
+  if (this_thread.depth == 0) acquire();
   ++this_thread.depth;
 }
 
@@ -64,6 +66,28 @@ Lock::~Lock() {
 }
 
 bool Lock::outermost() { return this_thread.depth == 1; }
+
+void Lock::suspend(void (*work)()) {
+  this_thread.depth = 0;
+  held.store(false, std::memory_order_release);
+  std::exception_ptr failure;
+  const auto succeeds = [&](void (*step)()) {
+    try {
+      step();
+      return true;
+    } catch (...) {
+      failure = std::current_exception();
+      return false;
+    }
+  };
+  succeeds(work);
+  while (!succeeds(acquire)) {
+  }
+  this_thread.depth = 1;
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool is_blocking() { return this_thread.blocking; }
 
 void set_hooks(const Hooks& hooks) { front_end = hooks; }
 const Hooks& hooks() { return front_end; }

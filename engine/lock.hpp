@@ -6,8 +6,9 @@
 // holder of the lock frees it.
 //
 // A thread that waits for the lock, or that compiles, computes or waits while holding it, does so inside
-// `blocking`, where the front end lets its other threads run. A flush changes the graph only after its last
-// blocking call, so the child of a `fork` finds the graph whole, and starts with the lock free.
+// `blocking`, where the front end lets its other threads run. No code of the front end's user runs under the lock:
+// a finalizer or a signal handler may wait for a thread that needs it. A front end takes the lock around `fork`,
+// so that the child finds no work half done.
 #pragma once
 
 namespace fumo {
@@ -21,6 +22,8 @@ class Lock {
 
   /// Whether this thread holds the lock just once.
   static bool outermost();
+  /// Gives up the outermost lock while `work` runs, in which time any array may change.
+  static void suspend(void (*work)());
 };
 
 /// What a garbage-collected front end provides. Any may be null.
@@ -29,12 +32,16 @@ struct Hooks {
   void (*blocking)(void (*work)(void*), void* context) = nullptr;
   /// The same for a wait for the lock. Before the work starts it may run front-end code, and may throw.
   void (*waiting)(void (*work)(void*), void* context) = nullptr;
-  /// Runs the collector and sweeps at once. It may call the engine, and may throw.
-  void (*collect)(bool major) = nullptr;
+  /// Runs a minor collection and sweeps at once, without the lock. It may run front-end code, and may throw.
+  void (*collect_young)() = nullptr;
+  /// Runs a major one, under the lock. It only frees objects.
+  void (*collect_all)() = nullptr;
 };
 void set_hooks(const Hooks& hooks);
 const Hooks& hooks();
 
+/// Whether this thread is inside `blocking`.
+bool is_blocking();
 void run_blocking(void (*work)(const void*), const void* context);
 
 /// Runs long `work` that calls nothing in the front end, and passes on what it throws. Calls may nest.

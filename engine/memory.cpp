@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/backend.hpp"
+#include "engine/collection.hpp"
 #include "engine/error.hpp"
 #include "engine/log.hpp"
 #include "engine/settings.hpp"
@@ -28,7 +29,7 @@ constexpr std::size_t kColours = 16;
 constexpr std::size_t kColourStep = kPage + 3 * kLine;
 // How far past the most that was ever in use a pool may grow before it drops blocks of sizes no longer asked for.
 constexpr std::size_t kSlackBytes = std::size_t{64} << 20;
-// FUMO_MEMORY_LIMIT spares small blocks, since operations that run at once do not collect and try again.
+// FUMO_MEMORY_LIMIT spares small blocks, so that a program that has run out can still look at what it has.
 constexpr std::size_t kAlwaysGranted = std::size_t{64} << 10;
 
 // Eight classes to each doubling, in lines, so that at most an eighth is wasted.
@@ -129,6 +130,10 @@ class Pool {
     char* data = allocate(bytes);
     if (data == nullptr) {
       shrink_to(0);
+      data = allocate(bytes);
+    }
+    if (data == nullptr) {
+      free_all_possible();
       data = allocate(bytes);
     }
     if (data == nullptr) {

@@ -21,7 +21,7 @@ Place kernel_place();
 class Buffer {
  public:
   Buffer() = default;
-  /// Throws a memory error if emptying the pool does not make room.
+  /// Throws a memory error if emptying the pool and collecting do not make room.
   Buffer(Place place, std::size_t bytes);
   /// Memory from elsewhere (foreign.hpp), which `owner` keeps alive.
   Buffer(Place place, char* data, std::shared_ptr<void> owner);

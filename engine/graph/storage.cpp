@@ -6,19 +6,33 @@ namespace fumo {
 namespace {
 
 std::atomic<Storage*> abandoned = nullptr;
-Storage* newest_pending = nullptr;
+/// Two lists, by `had_buffer`, so that finding the pending writes does not pass every pending result.
+std::array<Storage*, 2> newest_pending{};
 
 void list(Storage& storage) {
   storage.listed = true;
   storage.previous = nullptr;
-  storage.next = std::exchange(newest_pending, &storage);
+  storage.next = std::exchange(newest_pending[storage.had_buffer], &storage);
   if (storage.next != nullptr) storage.next->previous = &storage;
 }
 
 void unlist(Storage& storage) {
   storage.listed = false;
-  (storage.previous != nullptr ? storage.previous->next : newest_pending) = storage.next;
+  (storage.previous != nullptr ? storage.previous->next : newest_pending[storage.had_buffer]) = storage.next;
   if (storage.next != nullptr) storage.next->previous = storage.previous;
+}
+
+void add_pending(Storage* next, bool (*test)(const Storage&), std::vector<NodeRef>& versions) {
+  const auto before = std::ssize(versions);
+  while (next != nullptr) {
+    Storage& storage = *std::exchange(next, next->next);
+    if (!storage.version || storage.version->stored()) {
+      unlist(storage);
+    } else if (test(storage)) {
+      versions.push_back(storage.version);
+    }
+  }
+  std::reverse(versions.begin() + before, versions.end());
 }
 
 }  // namespace
@@ -49,7 +63,10 @@ Node& version_of(const StorageRef& reference) {
 void set_version(Storage& storage, NodeRef version) {
   if (storage.version) {
     --storage.version->storages;
-    storage.had_buffer = storage.had_buffer || storage.version->stored();
+    if (!storage.had_buffer && storage.version->stored()) {
+      if (storage.listed) unlist(storage);
+      storage.had_buffer = true;
+    }
   }
   if (version) {
     ++version->storages;
@@ -73,15 +90,13 @@ bool is_whole(const Array& array) {
 
 std::vector<NodeRef> pending_versions(bool (*test)(const Storage&)) {
   std::vector<NodeRef> versions;
-  for (Storage* next = newest_pending; next != nullptr;) {
-    Storage& storage = *std::exchange(next, next->next);
-    if (!storage.version || storage.version->stored()) {
-      unlist(storage);
-    } else if (test(storage)) {
-      versions.push_back(storage.version);
-    }
-  }
-  std::ranges::reverse(versions);
+  for (Storage* newest : newest_pending) add_pending(newest, test, versions);
+  return versions;
+}
+
+std::vector<NodeRef> pending_writes() {
+  std::vector<NodeRef> versions;
+  add_pending(newest_pending[1], [](const Storage&) { return true; }, versions);
   return versions;
 }
 

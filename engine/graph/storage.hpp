@@ -40,8 +40,11 @@ inline Layout layout_of(const Array& array) { return {array.shape, array.strides
 /// Whether the array is all of its storage, in order.
 bool is_whole(const Array& array);
 
-/// The recipes that are the versions of storages which pass `test`, oldest storage first.
+/// The recipes that are the versions of storages which pass `test`: those that never had a buffer, then the
+/// rest, each oldest first.
 std::vector<NodeRef> pending_versions(bool (*test)(const Storage&));
+/// Those of the storages that had a buffer.
+std::vector<NodeRef> pending_writes();
 
 /// Frees the storages whose last handle has gone.
 void free_abandoned_storages() noexcept;

@@ -87,7 +87,8 @@ Array iota(const Dims& shape, const Dims& strides, std::int64_t offset, std::int
 Array from_host(DType dtype, const Dims& shape, const void* elements) {
   if (checked_count(shape) == 0) return unallocated(dtype, shape);
   const Operation operation;
-  const NodeRef node = retrying_when_full([&] { return make_host_node(dtype, shape); });
+  collect_before_staging(element_count(shape) * size_of(dtype));
+  const NodeRef node = make_host_node(dtype, shape);
   backend().host().copy(node->host.data(), elements, node->bytes());
   return make_array(node);
 }

@@ -25,7 +25,8 @@ Array filled_on_host(DType dtype, const Dims& shape, const Fill& fill) {
   char* data = nullptr;
   {
     const Operation operation;
-    const NodeRef node = retrying_when_full([&] { return make_host_node(dtype, shape); });
+    collect_before_staging(element_count(shape) * size_of(dtype));
+    const NodeRef node = make_host_node(dtype, shape);
     data = node->host.data();
     array = make_array(node);
   }
@@ -65,7 +66,7 @@ Array from_foreign_device(DType dtype, const Layout& layout, const char* first) 
   const Operation operation;
   const Span span = layout.span();
   const NodeRef node = make_node(NodeKind::Stored, dtype, {span.size()});
-  node->device = retrying_when_full([&] { return Buffer(Place::Device, node->bytes()); });
+  node->device = Buffer(Place::Device, node->bytes());
   backend().memory()->copy(node->device.reclaim(), first + span.begin * size_of(dtype), node->bytes());
   backend().synchronize();
   Array view = make_array(node);

@@ -86,7 +86,7 @@ void evaluate(std::span<const Array> arrays) {
 
 void synchronize() {
   const Operation operation;
-  flush_all(pending_versions([](const Storage& storage) { return storage.had_buffer; }));
+  flush_all(pending_writes());
   backend().synchronize();
 }
 

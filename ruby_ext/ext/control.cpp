@@ -50,13 +50,22 @@ void wait_for_lock(void (*work)(void*), void* context) {
   }
 }
 
-void collect(bool major) {
-  const bool was_disabled = RTEST(rb_gc_disable());
-  if (was_disabled) return;
+bool may_collect() {
+  if (RTEST(rb_gc_disable())) return false;
   rb_gc_enable();
-  protect([major] {
+  return true;
+}
+
+/// Unlike `GC.start`, this leaves finalizers and interrupts for later.
+void collect_all() {
+  if (may_collect()) rb_gc();
+}
+
+void collect_young() {
+  if (!may_collect()) return;
+  protect([] {
     const VALUE options = rb_hash_new();
-    rb_hash_aset(options, symbol("full_mark"), major ? Qtrue : Qfalse);
+    rb_hash_aset(options, symbol("full_mark"), Qfalse);
     rb_hash_aset(options, symbol("immediate_sweep"), Qtrue);
     return rb_funcallv_kw(rb_mGC, rb_intern("start"), 1, &options, RB_PASS_KEYWORDS);
   });
@@ -114,6 +123,11 @@ VALUE stats(VALUE /*fumo*/) {
   return table;
 }
 
+VALUE fork_between_operations(VALUE /*process*/, Args args) {
+  const Lock lock;
+  return protect([&] { return rb_call_super(static_cast<int>(args.size()), args.data()); });
+}
+
 VALUE backend_name(VALUE /*fumo*/) { return symbol(runs_on_gpu() ? "cuda" : "cpu"); }
 
 }  // namespace
@@ -133,13 +147,20 @@ std::vector<Array> arrays_among(Args values, const char* method) {
 }
 
 void define_control(VALUE fumo) {
-  set_hooks({.blocking = run_blocking_work, .waiting = wait_for_lock, .collect = collect});
+  set_hooks({.blocking = run_blocking_work,
+             .waiting = wait_for_lock,
+             .collect_young = collect_young,
+             .collect_all = collect_all});
   rb_define_class_under(fumo, "BackendError", rb_eRuntimeError);
   rb_define_class_under(fumo, "InternalError", rb_eRuntimeError);
   define_singleton(fumo, "eval", method<evaluate_all>());
   define_singleton(fumo, "synchronize", method<wait_for_device>());
   define_singleton(fumo, "stats", method<stats>());
   define_singleton(fumo, "backend", method<backend_name>());
+
+  const VALUE forking = rb_define_module_under(rb_define_module_under(fumo, "Native"), "Forking");
+  define(forking, "_fork daemon", method<fork_between_operations>());
+  rb_prepend_module(rb_singleton_class(rb_mProcess), forking);
 
   const VALUE tools = rb_define_module_under(rb_define_module_under(fumo, "Native"), "Tools");
   define_singleton(tools, "library_folder=", method<set_library_folder>());

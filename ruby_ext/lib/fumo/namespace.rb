@@ -9,6 +9,7 @@ require_relative "blas"
 require_relative "cuda"
 require_relative "mixins/array_methods"
 require_relative "robject/object_array"
+require_relative "ractors" if RUBY_VERSION < "3.4"
 
 # Fumo runs Numo and Cumo programs as fused kernels.
 module Fumo

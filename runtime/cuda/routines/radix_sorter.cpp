@@ -24,7 +24,7 @@ void run(FumoRadixSort& request) {
 }  // namespace
 
 RadixSorter::RadixSorter(std::int64_t count, int key_bytes, bool with_order) : count_(count) {
-  require_sortable(count);
+  if (with_order) require_sortable(count);
   for (auto& buffer : keys_) buffer = device_scratch(count, key_bytes);
   if (!with_order) return;
   for (auto& buffer : order_) buffer = device_scratch(count, sizeof(std::uint32_t));
@@ -37,7 +37,7 @@ void RadixSorter::sort(Device& device, int key_bytes, int bits) {
                         .current = static_cast<int>(current_),
                         .key_bytes = key_bytes,
                         .bits = bits,
-                        .count = static_cast<std::uint32_t>(count_),
+                        .count = static_cast<std::uint64_t>(count_),
                         .scratch = nullptr,
                         .scratch_bytes = 0,
                         .stream = device.stream()};
@@ -51,7 +51,8 @@ void RadixSorter::sort(Device& device, int key_bytes, int bits) {
 
 void require_sortable(std::int64_t count) {
   if (count > std::numeric_limits<std::uint32_t>::max()) {
-    fail(ErrorKind::Range, "the GPU sorts fewer than 2**32 elements at once, not " + std::to_string(count));
+    fail(ErrorKind::Range,
+         "the GPU finds the order of fewer than 2**32 elements in a row, not " + std::to_string(count));
   }
 }
 

@@ -11,7 +11,7 @@ namespace fumo::cuda {
 
 class RadixSorter {
  public:
-  /// Throws a range error unless `count` fits in 32 bits.
+  /// With an order, throws a range error unless `count` fits in 32 bits.
   RadixSorter(std::int64_t count, int key_bytes, bool with_order);
 
   /// Each sort may move these.

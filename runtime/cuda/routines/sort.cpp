@@ -12,6 +12,14 @@ namespace {
 constexpr std::int64_t kShortRow = 128;
 /// So it does for longer rows, while the work is less than those passes take to launch.
 constexpr std::int64_t kFewComparisons = 1 << 22;
+/// Rows are sorted this many elements at a time, which bounds the scratch memory and keeps positions to 32 bits.
+constexpr std::int64_t kBatchElements = 1 << 28;
+
+Tensor some_rows(Tensor rows, std::int64_t first, std::int64_t count) {
+  rows.data = static_cast<char*>(rows.data) + first * rows.shape[1] * size_of(rows.dtype);
+  rows.shape[0] = std::min(count, rows.shape[0] - first);
+  return rows;
+}
 
 }  // namespace
 
@@ -36,6 +44,14 @@ void sort_rows(Device& device, const Call& call) {
   const Grid grid = a_thread_each(size);
   if (length <= kShortRow || length <= kFewComparisons / size) {
     return program.launch("sort_by_rank", grid, input.data, output, size, static_cast<int>(length));
+  }
+
+  if (const std::int64_t batch = std::max<std::int64_t>(kBatchElements / length, 1); rows > batch) {
+    for (std::int64_t first = 0; first < rows; first += batch) {
+      const Tensor part = some_rows(input, first, batch);
+      sort_rows(device, {call.routine, call.option, {&part, 1}, some_rows(call.output, first, batch)});
+    }
+    return;
   }
 
   const int bytes = static_cast<int>(size_of(input.dtype));

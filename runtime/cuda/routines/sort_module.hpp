@@ -16,7 +16,7 @@ struct FumoRadixSort {
   int current;
   int key_bytes;  ///< 4 or 8.
   int bits;
-  std::uint32_t count;
+  std::uint64_t count;
   void* scratch;  ///< If null, `scratch_bytes` is set and nothing is sorted.
   std::size_t scratch_bytes;
   CUstream_st* stream;
