@@ -13,7 +13,6 @@ namespace fumo::test {
 namespace {
 
 using Words = std::vector<std::uint32_t>;
-constexpr std::int64_t kMaxSize = 40000;
 
 /// An array, and its model: the place in shared cells of each of its elements, in row-major order.
 struct Pair {
@@ -73,16 +72,24 @@ class Program {
 
   ProgramResult run() {
     Dims shape;
-    for (auto rank = 1 + choose(3); rank > 0; --rank) shape.push_back(extent(kMaxSize / element_count(shape)));
-    create(shape);
-    create(shape);
-    for (auto steps = 6 + choose(20); steps > 0; --steps) step();
-    if (choose(2) == 0) evaluate_some();
-    for (const Pair& pair : pool_) read(pair);
+    for (auto rank = 1 + choose(3); rank > 0; --rank) shape.push_back(extent(options_.largest / element_count(shape)));
+    for (int i = 0; i < 2; ++i) attempt([&] { create(shape); });
+    for (auto steps = 6 + choose(20); steps > 0; --steps) attempt([&] { step(); });
+    if (choose(2) == 0) attempt([&] { evaluate_some(); });
+    for (const Pair& pair : pool_) attempt([&] { read(pair); });
     return result_;
   }
 
  private:
+  void attempt(const std::function<void()>& work) {
+    if (!options_.attempt) return work();
+    const std::tuple start(choices_, sizes_);
+    options_.attempt([&] {
+      std::tie(choices_, sizes_) = start;
+      work();
+    });
+  }
+
   std::int64_t choose(std::int64_t count) { return static_cast<std::int64_t>(choices_() % count); }
   std::int64_t vary(std::int64_t count) { return static_cast<std::int64_t>(sizes_() % count); }
   Pair any() { return pool_[pool_.size() - 1 - std::min(choose(std::ssize(pool_)), choose(std::ssize(pool_)))]; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct ProgramOptions {
   DType dtype = DType::Int32;
   /// Whether dropped arrays stay alive to the end, as they do in Ruby until a collection.
   bool keeps_garbage = false;
+  std::int64_t largest = 40000;  ///< Elements in an array.
+  /// If set, it is given each step to run, and may run one again that has thrown.
+  std::function<void(const std::function<void()>&)> attempt{};
 };
 
 struct ProgramResult {

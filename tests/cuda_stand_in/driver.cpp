@@ -18,6 +18,8 @@ namespace stand_in {
 namespace {
 
 pid_t started_in = 0;
+int calls_to_failure = 0;
+CUresult coming_failure = CUDA_SUCCESS;
 std::array<CUctx_st, kDevices> primary_contexts{{{0}, {1}}};
 thread_local CUcontext current_context = nullptr;
 
@@ -57,7 +59,17 @@ bool has_context() {
   return current_context != nullptr;
 }
 
+CUresult injected_failure() {
+  return coming_failure != CUDA_SUCCESS && calls_to_failure-- <= 0 ? coming_failure : CUDA_SUCCESS;
+}
+
 }  // namespace stand_in
+
+/// After so many more calls that work in a context, each returns `failure` and does nothing.
+extern "C" void stand_in_fail_after(int calls, int failure) {
+  stand_in::calls_to_failure = calls;
+  stand_in::coming_failure = static_cast<CUresult>(failure);
+}
 
 CUresult cuInit(unsigned /*flags*/) {
   if (stand_in::visible_devices() == 0) return CUDA_ERROR_NO_DEVICE;

@@ -16,9 +16,13 @@ namespace stand_in {
 
 inline char* pointer(CUdeviceptr address) { return std::bit_cast<char*>(address); }
 
+/// What `stand_in_fail_after` has asked this call to return.
+CUresult injected_failure();
+
 template <class Action>
 CUresult in_context(const Action& action) {
   if (!has_context()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (const CUresult failure = injected_failure(); failure != CUDA_SUCCESS) return failure;
   action();
   return CUDA_SUCCESS;
 }

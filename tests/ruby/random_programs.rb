@@ -1,66 +1,121 @@
 # frozen_string_literal: true
 
-require "digest"
+require_relative "program_runner"
+require_relative "program_worker"
+require_relative "random_expressions"
+require_relative "random_subscripts"
 
-# A seeded random program of expressions, views, overlapping writes and collections, on any Numo-like namespace.
+# A seeded random program of expressions, views of views, overlapping and indexed writes, loops, reads and
+# collections. Each line of Ruby is run as it is written, since the next depends on its shape and type.
 class RandomProgram
-  SHAPES = [[5000], [70, 90], [9, 8, 75], [3, 4100], [2100, 3], [6, 7], [130, 130]].freeze
-  STEPS = %i[combine combine normalise function write_shifted write_row write_picked update copy read collect].freeze
+  include RandomExpressions
+  include RandomSubscripts
 
-  def initialize(namespace, seed, collects: true)
-    @xm = namespace
+  TYPES = %i[Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 SFloat DFloat SComplex DComplex SFloat DFloat].freeze
+  # Around the widths of vectors, warps and blocks, and the limits of immediate work and of rows in registers.
+  EXTENTS = [1, 2, 3, 4, 7, 8, 16, 31, 33, 64, 129, 256, 1023, 1025, 4096, 4100, 20_000, 70_001].freeze
+  STEPS = %i[create view view compute compute compute compute compute write_part write_part write_whole write_masked
+             write_element update repeat read].freeze
+  SLOTS = 4
+
+  Known = Struct.new(:name, :type, :shape) do
+    def size = shape.inject(:*)
+    def whole? = type.match?(/Int|Bit/)
+    def complex? = type.end_with?("Complex")
+  end
+
+  attr_reader :seed, :namespace, :lines
+
+  def initialize(seed, portable: false, largest: 80_000)
+    @seed = seed
     @random = Random.new(seed)
-    @collects = collects
-    @digests = []
-    type = pick([@xm::SFloat, @xm::DFloat])
-    shape = pick(SHAPES)
-    @arrays = Array.new(3) { |i| type.cast((@xm::Int32.new(*shape).seq * (37 + i)) % 101) / 97 }
+    @portable = portable
+    @namespace = portable || one_in(2) ? Numo : Fumo
+    @runner = ProgramRunner.new(@namespace)
+    @lines = []
+    @shape = random_shape(largest)
+    @type = any_type
+    2.times { |slot| add(create(slot)) }
+    (6 + below(14)).times { add(send(pick(STEPS))) }
+    @runner.v.each_with_index { |array, slot| add("read(v[#{slot}])") if array }
   end
 
-  # A digest of each array that the program read.
-  def run
-    (8 + @random.rand(12)).times { send(pick(STEPS)) }
-    @arrays.each { |array| read(array) }
-    @digests
-  end
+  def results = @runner.results
 
   private
 
-  def pick(list) = list[@random.rand(list.size)]
-  def any = pick(@arrays)
-  def axis = @random.rand(@arrays[0].ndim)
-  def keep(array) = @arrays[@random.rand(@arrays.size)] = array
-  def operator = pick(%i[+ - *])
-  def along(axis, subscript) = Array.new(@arrays[0].ndim) { |i| i == axis ? subscript : true }
-  def view = pick([any, any, any.reverse(axis)])
+  def below(count) = @random.rand(count)
+  def one_in(count) = below(count).zero?
+  def pick(list) = list[below(list.size)]
+  def any_type = pick(@portable ? TYPES : TYPES + %i[HFloat BFloat])
 
-  def combine = keep(view.send(operator, pick([view, @random.rand])))
-  def function = keep(@xm::NMath.send(pick(%i[tanh sin erf]), view))
-  def copy = keep(pick([any.dup, any.reverse(axis)]))
-  def update = any.inplace.send(operator, view)
-  def read(array = any) = @digests << Digest::SHA256.hexdigest(array.clip(-1e30, 1e30).to_a.inspect)
-  def collect = @collects && GC.start(full_mark: false)
-
-  def normalise
-    array = view
-    keep(array - array.send(pick(%i[sum mean max]), axis: pick([axis, nil]), keepdims: true))
+  def add(line)
+    @lines << line
+    @runner.run(line)
   end
 
-  def write_shifted
-    target = any
-    at = axis
-    target[*along(at, 1..)] = pick([target, any])[*along(at, 0..-2)].send(operator, target[*along(at, 1..)])
+  def random_shape(room)
+    Array.new(1 + below(3)) { pick(EXTENTS.select { |extent| extent <= room }).tap { |extent| room /= extent } }
+         .shuffle(random: @random)
   end
 
-  def write_row
-    at = axis
-    to, from = Array.new(2) { @random.rand(@arrays[0].shape[at]) }
-    any[*along(at, to..to)] = any[*along(at, from..from)] * 0.5
+  def any
+    slot = pick(@runner.v.each_index.select { |at| @runner.v[at] })
+    array = @runner.v[slot]
+    Known.new("v[#{slot}]", array.class.name[/\w+\z/].to_sym, array.shape)
   end
 
-  def write_picked
-    at = axis
-    to, from = Array.new(2) { Array.new(3) { @random.rand(@arrays[0].shape[at]) } }
-    any[*along(at, to)] = any[*along(at, from)] + 1
+  def create(slot = below(SLOTS))
+    type = "xm::#{one_in(4) ? any_type : @type}"
+    choices = ["counted(#{type}, #{@shape}, #{1 + below(50)})", "given(#{type}, #{@shape}, #{below(50)})"] * 2
+    choices << "#{type}.ones(#{@shape})"
+    choices << "#{type}.new(#{@shape}).rand(9)" unless @portable
+    "v[#{slot}] = #{pick(choices)}#{" * 0.37" if type.match?(/Float|Complex/) && one_in(2)}"
+  end
+
+  def view = "keep(#{below(SLOTS)}, #{random_view(any)})"
+
+  def compute(array = any)
+    "keep(#{below(SLOTS)}, #{array.type == :Bit ? logic(array) : send(pick(EXPRESSIONS), array)})"
+  end
+
+  def value(array, shape)
+    return below(2) if one_in(5)
+    return "apart(#{partner(array, shape)})" if array.type == :Bit || one_in(2)
+
+    "(#{partner(array, shape)} #{pick(%w[+ -])} #{operand(array, shape)})"
+  end
+
+  def write_part(array = any)
+    subscripts, shape = part(array.shape, repeats: true)
+    "#{array.name}[#{subscripts}] = #{value(array, shape)}"
+  end
+
+  def write_whole(array = any) = "#{array.name}.store(#{value(array, array.shape)})"
+  def write_element(array = any) = "#{element(array)} = #{one_in(2) ? below(2) : element(array)}"
+
+  def write_masked(array = any)
+    array.type == :Bit ? write_element(array) : "#{array.name}[#{mask(array)}] = #{number(array)}"
+  end
+
+  def update(array = any)
+    return write_part(array) if array.type == :Bit
+
+    subscripts, shape = part(array.shape)
+    "#{array.name}[#{subscripts}].inplace #{pick(%w[+ -])} #{value(array, shape)}"
+  end
+
+  # Plans learn from a loop, and its kernels reach the compiler.
+  def repeat
+    array = any
+    body = Array.new(1 + below(3)) { send(pick(%i[write_part write_element update]), one_in(2) ? array : any) }
+    body << "read(#{element(array)})" if one_in(2)
+    "#{2 + below(4)}.times { #{body.join("; ")} }"
+  end
+
+  def read
+    return "collect" if one_in(12)
+
+    pick(["read(#{any.name})", "read(#{element(any)})", "evaluate(#{any.name}, #{any.name})"])
   end
 end
