@@ -29,7 +29,12 @@ class StorageRef {
     return *this;
   }
   ~StorageRef() {
-    if (storage_ != nullptr && storage_->handles.fetch_sub(1, std::memory_order_acq_rel) == 1) abandon(storage_);
+    if (storage_ == nullptr) return;
+    // No other thread can copy the only handle, so that one needs no costly atomic write.
+    std::atomic<std::int32_t>& handles = storage_->handles;
+    if (handles.load(std::memory_order_acquire) == 1 || handles.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      abandon(storage_);
+    }
   }
 
   [[nodiscard]] StorageHeader* get() const { return storage_; }

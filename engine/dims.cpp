@@ -34,25 +34,6 @@ std::int64_t checked_count(const Dims& shape) {
   return empty ? 0 : count;
 }
 
-Dims row_major_strides(const Dims& shape) {
-  Dims strides = shape;
-  std::int64_t stride = 1;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    strides[axis] = stride;
-    stride *= shape[axis];
-  }
-  return strides;
-}
-
-bool is_row_major(const Dims& shape, const Dims& strides) {
-  std::int64_t stride = 1;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    if (shape[axis] != 1 && strides[axis] != stride) return false;
-    stride *= shape[axis];
-  }
-  return true;
-}
-
 Dims broadcast_shapes(const Dims& first, const Dims& second) {
   const bool first_is_longer = first.size() >= second.size();
   Dims shape = first_is_longer ? first : second;

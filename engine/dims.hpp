@@ -29,7 +29,10 @@ class Dims {
   Dims(std::initializer_list<std::int64_t> values) {
     for (const auto value : values) push_back(value);
   }
-  Dims(const Dims& other) { *this = other; }
+  Dims(const Dims& other) : local_(other.local_), size_(other.size_) {
+    if (other.spilled_) [[unlikely]]
+      copy_spilled(other);
+  }
   Dims& operator=(const Dims& other) {
     if (this == &other) return *this;
     if (other.spilled_ || spilled_) [[unlikely]] {
@@ -62,6 +65,13 @@ class Dims {
       spill();
     begin()[size_++] = value;
   }
+  void fill(std::int64_t value) {
+    if (spilled_) [[unlikely]] {
+      std::fill_n(heap_, size_, value);
+    } else {
+      std::ranges::fill(local_.values, value);
+    }
+  }
   void pop_back() { --size_; }
   void insert(int axis, std::int64_t value) {
     push_back(value);
@@ -73,8 +83,9 @@ class Dims {
   }
   bool operator==(const Dims& other) const {
     if (size_ != other.size_) return false;
-    for (int i = 0; i < size_; ++i) {
-      if ((*this)[i] != other[i]) return false;
+    const std::int64_t* theirs = other.begin();
+    for (const std::int64_t value : *this) {
+      if (value != *theirs++) return false;
     }
     return true;
   }
@@ -104,9 +115,34 @@ inline std::int64_t element_count(const Dims& shape) {
 
 /// Throws an argument error for a negative extent, and a range error past `kMaxElements`.
 std::int64_t checked_count(const Dims& shape);
-Dims row_major_strides(const Dims& shape);
+
+/// Overwrites `strides`, which are as many as the extents.
+inline void set_row_major(const Dims& shape, Dims& strides) {
+  const std::int64_t* extents = shape.begin();
+  std::int64_t* steps = strides.begin();
+  std::int64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    steps[axis] = stride;
+    stride *= extents[axis];
+  }
+}
+
+inline Dims row_major_strides(const Dims& shape) {
+  Dims strides = shape;
+  set_row_major(shape, strides);
+  return strides;
+}
+
 /// Axes of length 1 may have any stride.
-bool is_row_major(const Dims& shape, const Dims& strides);
+inline bool is_row_major(const Dims& shape, const Dims& strides) {
+  std::int64_t stride = 1;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    if (shape[axis] != 1 && strides[axis] != stride) return false;
+    stride *= shape[axis];
+  }
+  return true;
+}
+
 /// Aligns the last axes and stretches lengths of 1. Throws a shape error.
 Dims broadcast_shapes(const Dims& first, const Dims& second);
 /// As Ruby prints an Array.

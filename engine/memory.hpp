@@ -60,8 +60,8 @@ class Buffer {
   char* data_ = nullptr;
   std::uint16_t size_class_ = 0;
   Place place_ = Place::Host;
-  std::uint32_t lease_ = 0;  ///< Names the owner of foreign memory. It is 0 for the pool's.
   DeviceId device_ = 0;
+  std::uint32_t lease_ = 0;  ///< Names the owner of foreign memory. It is 0 for the pool's.
   Fence fence_ = Fence::None;
 };
 

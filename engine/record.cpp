@@ -32,6 +32,30 @@ Source part_to_fetch(Source source) {
   return {clone(*source.node, span), source.layout};
 }
 
+void add_source(Node& node, const Source& source) {
+  if (source.node && is_on_another_device(*source.node)) [[unlikely]] {
+    const Source part = part_to_fetch(source);
+    return add_edge(node, part.node.get(), part.layout);
+  }
+  add_edge(node, source.node.get(), source.layout);
+}
+
+[[gnu::noinline]] void add_copied_input(Node& node, Input input) { add_source(node, source_of(input, node.shape)); }
+
+/// A number or a plain array is read with no copies of its layout on the way.
+void add_input(Node& node, Input input) {
+  if (input.array == nullptr) return add_number_edge(node, *input.number);
+  const Array& array = *input.array;
+  Node& version = version_of(array.storage);
+  if (array.indexed() || storage_of(array.storage).exposed || is_on_another_device(version)) [[unlikely]]
+    return add_copied_input(node, input);
+  add_view_edge(node, version, array);
+}
+
+void announce(Node& node) {
+  for (Observer* observer : observers) observer->recorded(node);
+}
+
 NodeRef record_take(const Array& array) {
   Source positions = positions_in_storage(array);
   Node& version = version_of(array.storage);
@@ -59,21 +83,14 @@ Source source_of(Input input, const Dims& shape) {
 
 NodeRef start_recipe(NodeKind kind, DType dtype, const Dims& shape, std::span<const Source> sources) {
   NodeRef node = make_node(kind, dtype, shape);
-  for (const Source& source : sources) {
-    if (source.node && is_on_another_device(*source.node)) [[unlikely]] {
-      const Source part = part_to_fetch(source);
-      add_edge(*node, part.node.get(), part.layout);
-    } else {
-      add_edge(*node, source.node.get(), source.layout);
-    }
-  }
-  for (Observer* observer : observers) observer->recorded(*node);
+  for (const Source& source : sources) add_source(*node, source);
+  announce(*node);
   return node;
 }
 
 NodeRef finish_recipe(NodeRef node) {
   ++counters.operations;
-  infer_bounds(*node);
+  if (is_integer(node->dtype)) infer_bounds(*node);
   if (is_too_deep(*node)) flush(*node);
   return node;
 }
@@ -81,6 +98,14 @@ NodeRef finish_recipe(NodeRef node) {
 NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Source> sources) {
   NodeRef node = start_recipe(NodeKind::Map, dtype, shape, sources);
   node->op = op;
+  return finish_recipe(std::move(node));
+}
+
+NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Input> inputs) {
+  NodeRef node = make_node(NodeKind::Map, dtype, shape);
+  node->op = op;
+  for (const Input input : inputs) add_input(*node, input);
+  announce(*node);
   return finish_recipe(std::move(node));
 }
 

@@ -20,6 +20,8 @@ NodeRef start_recipe(NodeKind kind, DType dtype, const Dims& shape, std::span<co
 NodeRef finish_recipe(NodeRef node);
 
 NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Source> sources);
+/// The inputs must broadcast to `shape`.
+NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Input> inputs);
 NodeRef record_iota(const Layout& layout);
 
 /// The positions in its storage of the array's elements.

@@ -27,7 +27,13 @@ std::mutex& llvm_in_use() {
 struct Linker {
   explicit Linker(LlvmCompiler::MathLookup math) {
     const LlvmApi& api = llvm();
-    api.require(api.OrcCreateLLJIT(&jit, nullptr), "start its JIT");
+    // In versions 17 to 20 the default linker seeks LLVM's own symbols among the process's, where they are not.
+    LLVMOrcLLJITBuilderRef builder = api.OrcCreateLLJITBuilder();
+    const auto make_layer = [](void*, LLVMOrcExecutionSessionRef session, const char*) {
+      return llvm().OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+    };
+    api.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, make_layer, nullptr);
+    api.require(api.OrcCreateLLJIT(&jit, builder), "start its JIT");
     library = api.OrcLLJITGetMainJITDylib(jit);
     define_math(math);
     // LLVM calls the C library for what the CPU has no instruction for.

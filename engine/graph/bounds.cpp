@@ -89,7 +89,6 @@ Bounds bounds_of(const Node& node) {
 }
 
 void infer_bounds(Node& node) {
-  if (!is_integer(node.dtype)) return;
   const Interval interval = interval_of(node);
   const Bounds range = bounds_of(node.dtype);
   // Past the dtype's range values wrap, and could be anything.

@@ -29,16 +29,19 @@ bool is_at_cut(const Node& node) {
   return node.depth >= cut_depth() && (node.signature == node.landmark || node.depth >= 2 * cut_depth());
 }
 
-}  // namespace
-
-bool is_too_deep(Node& node) {
-  measure(node);
-  if (!is_at_cut(node)) return false;
+[[gnu::noinline]] bool is_still_deep(Node& node) {
   // Flushes may have stored part of the chain since it was recorded.
   std::vector<Node*> recipe;
   walk_recipes(std::array{&node}, recipe);
   for (Node* step : recipe) measure(*step);
   return node.depth >= cut_depth() * 3 / 4;
+}
+
+}  // namespace
+
+[[gnu::flatten]] bool is_too_deep(Node& node) {
+  measure(node);
+  return is_at_cut(node) && is_still_deep(node);
 }
 
 }  // namespace fumo

@@ -4,10 +4,7 @@ namespace fumo {
 
 Span Layout::span() const {
   Span reached{offset, offset + 1};
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    const std::int64_t reach = (shape[axis] - 1) * strides[axis];
-    (reach < 0 ? reached.begin : reached.end) += reach;
-  }
+  for (int axis = 0; axis < shape.size(); ++axis) reached.stretch((shape[axis] - 1) * strides[axis]);
   return reached;
 }
 

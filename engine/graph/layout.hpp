@@ -14,6 +14,11 @@ struct Span {
   [[nodiscard]] std::int64_t size() const { return end - begin; }
   [[nodiscard]] bool empty() const { return end == begin; }
   [[nodiscard]] bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
+  /// Moves the beginning back by a negative `reach`, or the end on by a positive one.
+  void stretch(std::int64_t reach) {
+    begin += std::min<std::int64_t>(reach, 0);
+    end += std::max<std::int64_t>(reach, 0);
+  }
   void include(Span other) { *this = empty() ? other : Span{std::min(begin, other.begin), std::max(end, other.end)}; }
 };
 

@@ -3,18 +3,26 @@
 namespace fumo {
 namespace {
 
-void link(Edge& edge, Node& source) {
+void link(Edge& edge, Node& source, Span span, std::int64_t elements) {
   edge.source = &source;
   edge.previous = nullptr;
   edge.next = source.readers;
   if (edge.next != nullptr) edge.next->previous = &edge;
   source.readers = &edge;
   ++source.references;
-  source.read.include(edge.layout.span());
+  source.read.include(span);
+  source.elements_read = std::min(source.elements_read + elements, kMaxElements);
+}
+
+void link(Edge& edge, Node& source) {
   // A gather may read anywhere, but only as many elements as it yields.
   const bool gathers = edge.reader->kind == NodeKind::Take && edge.reader->edges[1] == &edge;
-  const std::int64_t elements = gathers ? edge.reader->size : element_count(edge.layout.distinct_shape());
-  source.elements_read = std::min(source.elements_read + elements, kMaxElements);
+  link(edge, source, edge.layout.span(), gathers ? edge.reader->size : element_count(edge.layout.distinct_shape()));
+}
+
+Edge& new_edge(Node& reader, const Dims& shape, const Dims& strides, std::int64_t offset) {
+  auto* edge = new Edge(reader, shape, strides, offset);
+  return *(reader.edges[reader.arity++] = edge);
 }
 
 /// The caller takes over the edge's reference.
@@ -49,8 +57,7 @@ void drop_edges(Node& node) {
 
 }  // namespace
 
-void release(Node* node) noexcept {
-  if (--node->references != 0) return;
+[[gnu::flatten, gnu::noinline]] void destroy(Node* node) noexcept {
   if (node->arity != 0) drop_edges(*node);
   delete node;
 }
@@ -68,11 +75,32 @@ NodeRef make_host_node(DType dtype, const Dims& shape) {
 }
 
 void add_edge(Node& reader, Node* source, const Layout& layout) {
-  auto* edge = new Edge;
-  reader.edges[reader.arity++] = edge;
-  edge->reader = &reader;
-  edge->layout = layout;
-  if (source != nullptr) link(*edge, *source);
+  Edge& edge = new_edge(reader, layout.shape, layout.strides, layout.offset);
+  if (source != nullptr) link(edge, *source);
+}
+
+[[gnu::flatten]] void add_view_edge(Node& reader, Node& source, const Array& view) {
+  Edge& edge = new_edge(reader, reader.shape, reader.shape, view.offset);
+  std::int64_t* stride = edge.layout.strides.begin();
+  for (int missing = reader.shape.size() - view.rank(); missing > 0; --missing) *stride++ = 0;
+  Span span{view.offset, view.offset + 1};
+  std::int64_t elements = 1;
+  const std::int64_t* step = view.strides.begin();
+  for (const std::int64_t extent : view.shape) {
+    const std::int64_t reach = (extent - 1) * *step;
+    *stride++ = reach == 0 ? 0 : *step;
+    ++step;
+    span.stretch(reach);
+    elements *= reach == 0 ? 1 : extent;
+  }
+  link(edge, source, span, elements);
+}
+
+[[gnu::flatten]] void add_number_edge(Node& reader, const Number& value) {
+  const NodeRef source = make_constant(value, {});
+  Edge& edge = new_edge(reader, reader.shape, reader.shape, 0);
+  edge.layout.strides.fill(0);
+  link(edge, *source, {0, 1}, 1);
 }
 
 void move_edge(Edge& edge, Node& source, const Layout& layout) {

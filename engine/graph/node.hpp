@@ -31,8 +31,11 @@ struct Node;
 
 /// A recipe's read of another node. The source lists its readers, so that a write in place can find them.
 struct Edge : Pooled<Edge> {
+  Edge(Node& owner, const Dims& shape, const Dims& strides, std::int64_t offset)
+      : reader(&owner), layout{shape, strides, offset} {}
+
   Node* source = nullptr;
-  Node* reader = nullptr;
+  Node* reader;
   Edge* previous = nullptr;
   Edge* next = nullptr;
   Layout layout;
@@ -102,7 +105,10 @@ struct Node : Pooled<Node> {
   std::uint64_t walk = 0;
 };
 
-void release(Node* node) noexcept;
+void destroy(Node* node) noexcept;
+inline void release(Node* node) noexcept {
+  if (--node->references == 0) destroy(node);
+}
 
 class NodeRef {
  public:
@@ -129,7 +135,7 @@ class NodeRef {
   Node* node_ = nullptr;
 };
 
-inline NodeRef make_node(NodeKind kind, DType dtype, const Dims& shape) {
+[[gnu::always_inline]] inline NodeRef make_node(NodeKind kind, DType dtype, const Dims& shape) {
   return NodeRef(new Node(kind, dtype, shape));
 }
 NodeRef make_constant(const Number& value, const Dims& shape);
@@ -138,6 +144,9 @@ NodeRef make_host_node(DType dtype, const Dims& shape);
 
 /// `source` is null for an Iota.
 void add_edge(Node& reader, Node* source, const Layout& layout);
+/// Each reads in the reader's shape, to which the plain `view` of `source` must broadcast.
+void add_view_edge(Node& reader, Node& source, const Array& view);
+void add_number_edge(Node& reader, const Number& value);
 void move_edge(Edge& edge, Node& source, const Layout& layout);
 
 /// Turns a recipe into the stored node that `buffer` holds, and lets go of what it read.

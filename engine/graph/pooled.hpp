@@ -1,52 +1,77 @@
 // Recycled records, for the types that every operation creates.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <new>
 
 namespace fumo {
 
-/// A recycled record was last touched a whole collection ago, so it is fetched one allocation ahead. Null is harmless.
-template <class T>
-void prefetch_record(const void* record) {
-  constexpr std::size_t kLine = 64;
-  const auto start = reinterpret_cast<std::uintptr_t>(record);
-#pragma GCC unroll 8
-  for (std::size_t at = 0; at < sizeof(T) + kLine - alignof(T); at += kLine) {
-    __builtin_prefetch(reinterpret_cast<const void*>(start + at), 1);
-  }
-}
-
-/// Gives `T` a free list. Create and delete such objects under the engine's lock.
-template <class T>
-class Pooled {
+/// Uninitialised memory that is aligned to its size, a power of two up to 64 KB, and is never given back.
+class GroupSource {
  public:
-#ifndef __SANITIZE_ADDRESS__
-  static void* operator new(std::size_t bytes) {
-    if (free_ == nullptr) return ::operator new(bytes);
-    Link* record = free_;
-    free_ = record->next;
-    --count_;
-    prefetch_record<T>(free_);
+  void* take(std::size_t bytes);
+
+ private:
+  char* next_ = nullptr;
+  char* end_ = nullptr;
+};
+
+/// A record lives until a collection, by when it has left the nearest caches. So records are handed out in the order
+/// of their addresses, a group at a time: they die in about that order too, and the CPU can fetch ahead. Like Ruby's
+/// own heap of objects, a pool keeps the size that it has grown to.
+template <std::size_t kBytes>
+class RecordPool {
+ public:
+  void* take() {
+    if (open_ == nullptr) [[unlikely]]
+      open_ = ::new (source_.take(kGroupBytes)) Group;
+    Group& group = *open_;
+    char* record = reinterpret_cast<char*>(&group) + kLine + std::countr_zero(group.free) * kBytes;
+    group.free &= group.free - 1;
+    if (group.free == 0) open_ = group.next;
     return record;
   }
 
-  static void operator delete(void* record) {
-    if (count_ == kMaxKept) return ::operator delete(record);
-    free_ = ::new (record) Link{free_};
-    ++count_;
+  void give(void* record) {
+    const auto within = reinterpret_cast<std::uintptr_t>(record) % kGroupBytes;
+    auto& group = *reinterpret_cast<Group*>(static_cast<char*>(record) - within);
+    if (group.free == 0) {
+      group.next = open_;
+      open_ = &group;
+    }
+    group.free |= std::uint64_t{1} << (within - kLine) / kBytes;
   }
-#endif
 
  private:
-  // About what one collection frees at once.
-  static constexpr int kMaxKept = 1 << 16;
-  struct Link {
-    Link* next;
+  static constexpr std::size_t kLine = 64;
+  static constexpr std::size_t kGroupBytes = std::bit_floor(64 * kBytes);
+  static constexpr std::size_t kRecords = (kGroupBytes - kLine) / kBytes;
+  /// The first line of a group.
+  struct Group {
+    std::uint64_t free = (std::uint64_t{1} << kRecords) - 1;
+    Group* next = nullptr;  ///< Among those with a free record.
   };
-  static inline Link* free_ = nullptr;
-  static inline int count_ = 0;
+
+  Group* open_ = nullptr;
+  GroupSource source_;
+};
+
+/// Gives `T` a pool. Create and delete such objects under the engine's lock.
+template <class T>
+class Pooled {
+#ifndef __SANITIZE_ADDRESS__
+ public:
+  static void* operator new(std::size_t /*bytes*/) { return pool().take(); }
+  static void operator delete(void* record) { pool().give(record); }
+
+ private:
+  static auto& pool() {
+    static constinit RecordPool<sizeof(T)> records;
+    return records;
+  }
+#endif
 };
 
 }  // namespace fumo

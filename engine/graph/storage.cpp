@@ -35,6 +35,30 @@ void add_pending(Storage* next, bool (*test)(const Storage&), std::vector<NodeRe
   std::reverse(versions.begin() + before, versions.end());
 }
 
+template <class T>
+void prefetch(const T* record) {
+  constexpr std::size_t kLine = 64;
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < sizeof(T); at += kLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(record) + at, 1);
+}
+
+/// Freeing follows pointers to records that have left the cache. A level at a time, those waits overlap.
+void prefetch_recipes(std::span<Storage* const> storages) {
+  const auto each_edge = [&](const auto& visit) {
+    for (const Storage* storage : storages) {
+      if (storage->version) std::ranges::for_each(storage->version->operands(), visit);
+    }
+  };
+  for (const Storage* storage : storages) {
+    if (storage->version) prefetch(storage->version.get());
+  }
+  each_edge([](const Edge* edge) { prefetch(edge); });
+  each_edge([](const Edge* edge) {
+    if (edge->source != nullptr) __builtin_prefetch(edge->source, 1);
+  });
+}
+
 }  // namespace
 
 void StorageRef::abandon(StorageHeader* storage) noexcept {
@@ -46,18 +70,18 @@ void StorageRef::abandon(StorageHeader* storage) noexcept {
 
 void free_abandoned_storages() noexcept {
   if (abandoned.load(std::memory_order_relaxed) == nullptr) return;
-  for (Storage* storage = abandoned.exchange(nullptr, std::memory_order_acquire); storage != nullptr;) {
-    if (storage->listed) unlist(*storage);
-    if (storage->version) --storage->version->storages;
-    delete std::exchange(storage, storage->next_abandoned);
+  constexpr std::size_t kBatch = 32;
+  for (Storage* next = abandoned.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
+    std::array<Storage*, kBatch> batch;
+    std::size_t count = 0;
+    for (; next != nullptr && count < kBatch; next = next->next_abandoned) batch[count++] = next;
+    prefetch_recipes({batch.data(), count});
+    for (Storage* storage : std::span(batch.data(), count)) {
+      if (storage->listed) unlist(*storage);
+      if (storage->version) --storage->version->storages;
+      delete storage;
+    }
   }
-}
-
-Node& version_of(const StorageRef& reference) {
-  const Storage& storage = storage_of(reference);
-  if (!storage.version) [[unlikely]]
-    fail(ErrorKind::Runtime, "cannot read unallocated NArray");
-  return *storage.version;
 }
 
 void set_version(Storage& storage, NodeRef version) {
@@ -75,11 +99,12 @@ void set_version(Storage& storage, NodeRef version) {
   storage.version = std::move(version);
 }
 
-Array make_array(DType dtype, const Dims& shape, NodeRef version) {
+[[gnu::flatten]] Array make_array(DType dtype, const Dims& shape, NodeRef version) {
   static std::uint64_t made = 0;
   auto* storage = new Storage(dtype, shape);
   storage->serial = ++made;
-  Array array{StorageRef(storage), StorageRef(), shape, row_major_strides(shape), 0, dtype};
+  Array array{StorageRef(storage), StorageRef(), shape, shape, 0, dtype};
+  set_row_major(shape, array.strides);
   set_version(*storage, std::move(version));
   return array;
 }

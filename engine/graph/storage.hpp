@@ -29,7 +29,12 @@ struct Storage : StorageHeader, Pooled<Storage> {
 inline Storage& storage_of(const StorageRef& reference) { return *static_cast<Storage*>(reference.get()); }
 
 /// Throws if nothing has been written.
-Node& version_of(const StorageRef& reference);
+inline Node& version_of(const StorageRef& reference) {
+  const Storage& storage = storage_of(reference);
+  if (!storage.version) [[unlikely]]
+    fail(ErrorKind::Runtime, "cannot read unallocated NArray");
+  return *storage.version;
+}
 void set_version(Storage& storage, NodeRef version);
 
 /// A row-major array over a new storage. `version` may be null, or have another shape of the same size.
@@ -39,6 +44,8 @@ inline Array make_array(const NodeRef& version) { return make_array(version->dty
 inline Layout layout_of(const Array& array) { return {array.shape, array.strides, array.offset}; }
 /// Whether the array is all of its storage, in order.
 bool is_whole(const Array& array);
+/// Whether another storage may take the array's version for a copy of it.
+inline bool is_shareable(const Array& array) { return is_whole(array) && !storage_of(array.storage).exposed; }
 
 /// The recipes that are the versions of storages which pass `test`: those that never had a buffer, then the
 /// rest, each oldest first.

@@ -11,37 +11,47 @@ namespace {
 
 void check_types(Op op, std::span<const Input> inputs) {
   check(std::ssize(inputs) == info(op).arity, "an operation gets all its operands");
-  if (op == Op::PowInt || op == Op::Ldexp) return check(inputs[1].dtype() == DType::Int32, "an exponent is an Int32");
+  if (op == Op::PowInt || op == Op::Ldexp)
+    return check(inputs.back().dtype() == DType::Int32, "an exponent is an Int32");
   if (op == Op::Select) check(inputs[0].dtype() == DType::Bit, "a condition is a Bit");
   for (const Input& input : inputs.subspan(op == Op::Select ? 1 : 0)) {
     check(input.dtype() == inputs.back().dtype(), "operands share a dtype");
   }
 }
 
-Dims common_shape(std::span<const Input> inputs) {
+NodeRef compute(Op op, DType dtype, const Dims& shape, std::span<const Input> inputs) {
+  const std::int64_t count = element_count(shape);
+  if (count == 0) [[unlikely]]
+    return make_constant(Number::from_int(dtype, 0), shape);
+  if (count <= immediate_limit()) {
+    if (NodeRef done = try_map(op, dtype, shape, inputs)) return done;
+  }
+  return record_map(op, dtype, shape, inputs);
+}
+
+[[gnu::noinline]] Dims broadcast_shape(std::span<const Input> inputs) {
   Dims shape;
   for (const Input& input : inputs) {
-    if (input.array == nullptr || input.array->shape == shape) continue;
-    const bool first = shape.empty();
-    shape = first ? input.array->shape : broadcast_shapes(shape, input.array->shape);
-    if (!first) checked_count(shape);
+    if (input.array != nullptr) shape = broadcast_shapes(shape, input.array->shape);
+  }
+  checked_count(shape);
+  return shape;
+}
+
+/// The shape of all the inputs that have axes, if there are any and they agree.
+const Dims* shared_shape(std::span<const Input> inputs) {
+  const Dims* shape = nullptr;
+  for (const Input& input : inputs) {
+    if (input.array == nullptr || input.array->shape.empty()) continue;
+    if (shape != nullptr && *shape != input.array->shape) return nullptr;
+    shape = &input.array->shape;
   }
   return shape;
 }
 
-NodeRef compute(Op op, DType dtype, const Dims& shape, std::span<const Input> inputs) {
-  if (element_count(shape) == 0) return make_constant(Number::from_int(dtype, 0), shape);
-  if (NodeRef done = try_map(op, dtype, shape, inputs)) return done;
-  if (inputs.size() == 1) return record_map(op, dtype, shape, std::array{source_of(inputs[0], shape)});
-  if (inputs.size() == 2) {
-    return record_map(op, dtype, shape, std::array{source_of(inputs[0], shape), source_of(inputs[1], shape)});
-  }
-  return record_map(op, dtype, shape,
-                    std::array{source_of(inputs[0], shape), source_of(inputs[1], shape), source_of(inputs[2], shape)});
-}
-
 Array apply_op(Op op, DType dtype, std::span<const Input> inputs) {
-  const Dims shape = common_shape(inputs);
+  const Dims* shared = shared_shape(inputs);
+  const Dims shape = shared != nullptr ? *shared : broadcast_shape(inputs);
   const Operation operation;
   return make_array(dtype, shape, compute(op, dtype, shape, inputs));
 }
@@ -93,8 +103,8 @@ Array from_host(DType dtype, const Dims& shape, const void* elements) {
   return make_array(node);
 }
 
-Array map(Op op, Input a) { return apply_op(op, std::array{a}); }
-Array map(Op op, Input a, Input b) { return apply_op(op, std::array{a, b}); }
+[[gnu::flatten]] Array map(Op op, Input a) { return apply_op(op, std::array{a}); }
+[[gnu::flatten]] Array map(Op op, Input a, Input b) { return apply_op(op, std::array{a, b}); }
 Array map(Op op, Input a, Input b, Input c) { return apply_op(op, std::array{a, b, c}); }
 
 Array cast(const Array& array, DType dtype) {
@@ -111,10 +121,9 @@ Array copy(const Array& array) { return reshape(array, array.shape); }
 Array reshape(const Array& array, const Dims& shape) {
   check(checked_count(shape) == array.size(), "a reshape keeps the size");
   const Operation operation;
-  const bool shares = is_whole(array) && !storage_of(array.storage).exposed;
   return make_array(array.dtype, shape,
-                    shares ? NodeRef(&version_of(array.storage))
-                           : compute(Op::Copy, array.dtype, array.shape, std::array{Input(array)}));
+                    is_shareable(array) ? NodeRef(&version_of(array.storage))
+                                        : compute(Op::Copy, array.dtype, array.shape, std::array{Input(array)}));
 }
 
 }  // namespace fumo

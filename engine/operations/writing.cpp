@@ -146,6 +146,7 @@ NodeRef start_put(const Array& target, Input value) {
 NodeRef replacement(const Array& target, Input value) {
   if (value.array == nullptr) return make_constant(*value.number, target.shape);
   const Array& array = *value.array;
+  if (array.size() == target.size() && is_shareable(array)) return NodeRef(&version_of(array.storage));
   const Array own = array.size() == target.size() ? copy(array) : copy(broadcast(array, target.shape));
   return storage_of(own.storage).version;
 }

@@ -7,6 +7,7 @@
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Orc.h>
+#include <llvm-c/OrcEE.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -25,6 +26,8 @@
   X(GetFirstBasicBlock) X(GetNextBasicBlock) X(GetFirstInstruction) X(GetNextInstruction) X(GetInstructionOpcode) \
   X(TypeOf) X(GetTypeKind) X(GetVectorSize)                                                                      \
   X(CreatePassBuilderOptions) X(DisposePassBuilderOptions) X(RunPasses)                                          \
+  X(OrcCreateLLJITBuilder) X(OrcLLJITBuilderSetObjectLinkingLayerCreator)                                        \
+  X(OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager)                                                   \
   X(OrcCreateLLJIT) X(OrcLLJITGetMainJITDylib) X(OrcLLJITMangleAndIntern) X(OrcLLJITAddObjectFileWithRT)         \
   X(OrcLLJITLookup) X(OrcAbsoluteSymbols) X(OrcJITDylibDefine) X(OrcJITDylibAddGenerator)                        \
   X(OrcCreateDynamicLibrarySearchGeneratorForProcess) X(OrcJITDylibCreateResourceTracker)                        \

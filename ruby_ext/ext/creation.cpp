@@ -143,6 +143,11 @@ VALUE new_like(VALUE klass, VALUE object) {
 }
 
 VALUE coerce(VALUE self, VALUE other) {
+  if (RB_FLONUM_P(other) && is_array(self) && is_float(array_of(self).dtype)) {
+    const Handle& handle = handle_of(self);
+    const auto make = [&] { return filled(to_number(other, handle.array.dtype), {}); };
+    return rb_assoc_new(wrap_made(*handle.space, make), self);
+  }
   const Namespace& space = namespace_of(self);
   const auto dtype = is_array(self) ? upcast_with(space, array_of(self).dtype, other) : std::nullopt;
   return rb_assoc_new(dtype ? cast_object(space.class_of(*dtype), other) : send(space.robject, "cast", {other}), self);

@@ -1,6 +1,7 @@
 #include "ruby_ext/ext/handle.hpp"
 
 #include <atomic>
+#include <mutex>
 #include <new>
 
 #include "engine/graph/pooled.hpp"
@@ -11,39 +12,19 @@
 namespace fumo::ruby {
 namespace {
 
-/// The collector frees handles in long runs, which `malloc`'s small caches serve badly. Like Ruby's own heap of
-/// objects, the pool keeps the size that it has grown to.
+/// Handles are made and freed without the engine's lock.
 class HandlePool {
  public:
   void* take() {
-    lock();
-    Slot* slot = free_;
-    if (slot != nullptr) free_ = slot->next;
-    prefetch_record<Handle>(free_);
-    unlock();
-    return slot != nullptr ? slot : grow();
+    const std::lock_guard guard(*this);
+    return records_.take();
   }
 
   void give(void* memory) {
-    auto* slot = static_cast<Slot*>(memory);
-    lock();
-    slot->next = free_;
-    free_ = slot;
-    unlock();
+    const std::lock_guard guard(*this);
+    records_.give(memory);
   }
 
- private:
-  union Slot {
-    Slot* next;
-    alignas(Handle) std::array<char, sizeof(Handle)> memory;
-  };
-  static constexpr int kSlotsAtOnce = 256;
-
-  void* grow() {
-    auto* slots = new Slot[kSlotsAtOnce];
-    for (int i = kSlotsAtOnce - 1; i > 0; --i) give(&slots[i]);
-    return slots;
-  }
   // Only Ractors can contend, and for a few instructions.
   void lock() {
     while (busy_.test_and_set(std::memory_order_acquire)) {
@@ -51,7 +32,8 @@ class HandlePool {
   }
   void unlock() { busy_.clear(std::memory_order_release); }
 
-  Slot* free_ = nullptr;
+ private:
+  RecordPool<sizeof(Handle)> records_;
   std::atomic_flag busy_;
 };
 
@@ -79,14 +61,12 @@ const rb_data_type_t kArrayType{
     .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED | RUBY_TYPED_FROZEN_SHAREABLE,
 };
 
-Handle* new_handle(Array&& array, Namespace* space) {
-  return new (pool.take()) Handle{.array = std::move(array), .space = space};
-}
+void* Handle::operator new(std::size_t /*bytes*/) { return pool.take(); }
+void Handle::operator delete(void* memory) noexcept { pool.give(memory); }
 
-void free_handle(void* handle) noexcept {
+[[gnu::flatten]] void free_handle(void* handle) noexcept {
   if (Facade* facade = static_cast<Handle*>(handle)->facade) free_facade(facade);
-  static_cast<Handle*>(handle)->~Handle();
-  pool.give(handle);
+  delete static_cast<Handle*>(handle);
 }
 
 void mark_handle(void* handle) { rb_gc_mark_movable(static_cast<Handle*>(handle)->base); }
@@ -129,7 +109,7 @@ const Array& writable(VALUE object) {
 }
 
 VALUE wrap_as(VALUE klass, Namespace& space, Array&& array) {
-  return rb_data_typed_object_wrap(klass, new_handle(std::move(array), &space), &kArrayType);
+  return rb_data_typed_object_wrap(klass, new Handle{.array = std::move(array), .space = &space}, &kArrayType);
 }
 
 VALUE wrap(Namespace& space, Array&& array) { return wrap_as(space.class_of(array.dtype), space, std::move(array)); }

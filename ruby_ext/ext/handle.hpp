@@ -11,6 +11,10 @@ struct Facade;
 void free_facade(Facade* facade) noexcept;
 
 struct Handle {
+  // From a pool, because one is made and freed for every operation.
+  static void* operator new(std::size_t bytes);
+  static void operator delete(void* memory) noexcept;
+
   Array array;
   Namespace* space = nullptr;
   VALUE base = Qnil;               ///< For a view, the object that owns the storage.
@@ -44,7 +48,7 @@ Handle& checked_handle(VALUE object);
 
 /// Valid while `object` lives. Ruby code (`to_int`, a block) may give it another shape, so convert arguments
 /// before looking at it.
-inline Handle& handle_of(VALUE object) {
+[[gnu::always_inline]] inline Handle& handle_of(VALUE object) {
   if (is_array(object)) [[likely]] {
     auto& handle = *static_cast<Handle*>(RTYPEDDATA_DATA(object));
     if (handle.array.storage) [[likely]]
@@ -63,6 +67,12 @@ void check_writable(VALUE object, const Array& target);
 /// An object that owns `array`, which no other object may be a view of.
 VALUE wrap(Namespace& space, Array&& array);
 VALUE wrap_as(VALUE klass, Namespace& space, Array&& array);
+/// As `wrap(space, make())`, but the array is made where it will stay.
+template <class Make>
+VALUE wrap_made(Namespace& space, const Make& make) {
+  auto* handle = new Handle{.array = make(), .space = &space};
+  return rb_data_typed_object_wrap(space.class_of(handle->array.dtype), handle, &kArrayType);
+}
 /// A view, of the class of `parent`, onto the storage of `parent`.
 VALUE wrap_view(VALUE parent, Array&& view);
 /// As `wrap`, but a zero-dimensional array becomes what the namespace gives for one.
@@ -74,8 +84,6 @@ VALUE deliver(Namespace& space, Array&& result, std::initializer_list<VALUE> ope
 /// The allocator of the dtypes' classes.
 VALUE allocate_array(VALUE klass);
 
-// Handles come from a pool: one is made and freed for every operation.
-Handle* new_handle(Array&& array, Namespace* space);
 void free_handle(void* handle) noexcept;
 void mark_handle(void* handle);
 void move_handle(void* handle);

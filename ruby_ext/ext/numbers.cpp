@@ -120,7 +120,10 @@ double to_double(VALUE value) {
 int to_int32(VALUE value) { return static_cast<int>(to_integer(plain_number(value), DType::Int32)); }
 
 Number to_number(VALUE value, DType dtype) {
-  if (dtype == DType::DFloat && RB_FLONUM_P(value)) return number_of(dtype, rb_float_value(value));
+  if (RB_FLONUM_P(value)) {
+    if (dtype == DType::DFloat) return number_of(dtype, rb_float_value(value));
+    if (dtype == DType::SFloat) return number_of(dtype, static_cast<float>(rb_float_value(value)));
+  }
   value = plain_number(value);
   if (dtype == DType::Bit) return number_of<std::uint8_t>(dtype, to_bit(value) ? 1 : 0);
   if (!is_integer(dtype)) return to_inexact(value, dtype);

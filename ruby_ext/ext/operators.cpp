@@ -47,6 +47,23 @@ MethodRow row(const char* names) {
   return {Defined, names, method<binary<Defined, Compute>>()};
 }
 
+/// Most calls need no cast, check or write in place. For those this is `Operation`, and for the rest `Compute`.
+template <Kinds Defined, Op Operation, Body Compute>
+VALUE usual(VALUE self, VALUE other) {
+  const Handle& handle = handle_of(self);
+  const Array& left = handle.array;
+  if (!handle.inplace && (is_float(left.dtype) || Operation != Op::Div)) [[likely]] {
+    if (is_array(other)) {
+      const Handle& right = handle_of(other);
+      if (right.array.dtype == left.dtype && !right.inplace)
+        return wrap_made(*handle.space, [&] { return map(Operation, left, right.array); });
+    } else if (RB_FLONUM_P(other) ? is_float(left.dtype) : RB_FIXNUM_P(other)) {
+      return wrap_made(*handle.space, [&] { return map(Operation, left, to_number(other, left.dtype)); });
+    }
+  }
+  return with_pair(self, other, Defined, Compute);
+}
+
 VALUE apply(Op op, const Pair& pair) {
   const Operand right = pair.right();
   return pair.give(map(op, pair.left(), right));
@@ -55,6 +72,11 @@ VALUE apply(Op op, const Pair& pair) {
 template <Op Operation>
 VALUE plain(const Pair& pair) {
   return apply(Operation, pair);
+}
+
+template <Kinds Defined, Op Operation, Body Compute = plain<Operation>>
+MethodRow op_row(const char* names) {
+  return {Defined, names, method<usual<Defined, Operation, Compute>>()};
 }
 
 VALUE nearly_equal(const Pair& pair) { return apply(is_integer(pair.dtype) ? Op::Eq : Op::NearlyEq, pair); }
@@ -146,26 +168,26 @@ VALUE equals(VALUE self, VALUE other) {
 void define_operators(Namespace& space) {
   define(space.narray, "==", method<equals>());
   define_methods(space, {
-                            row<kNumeric, plain<Op::Add>>("+"),
-                            row<kNumeric, plain<Op::Sub>>("-"),
-                            row<kNumeric, plain<Op::Mul>>("*"),
-                            row<kNumeric, quotient>("/"),
+                            op_row<kNumeric, Op::Add>("+"),
+                            op_row<kNumeric, Op::Sub>("-"),
+                            op_row<kNumeric, Op::Mul>("*"),
+                            op_row<kNumeric, Op::Div, quotient>("/"),
                             row<kReals, remainder>("%"),
                             row<kReals, quotient_and_remainder>("divmod"),
                             row<kNumeric, power>("** pow"),
-                            row<kInexact, plain<Op::CopySign>>("copysign"),
-                            row<kIntegers | kBit, plain<Op::And>>("&"),
-                            row<kIntegers | kBit, plain<Op::Or>>("|"),
-                            row<kIntegers | kBit, plain<Op::Xor>>("^"),
-                            row<kIntegers, plain<Op::Shl>>("<<"),
-                            row<kIntegers, plain<Op::Shr>>(">>"),
-                            row<kEveryKind, plain<Op::Eq>>("eq"),
-                            row<kNumeric, plain<Op::Ne>>("ne"),
+                            op_row<kInexact, Op::CopySign>("copysign"),
+                            op_row<kIntegers | kBit, Op::And>("&"),
+                            op_row<kIntegers | kBit, Op::Or>("|"),
+                            op_row<kIntegers | kBit, Op::Xor>("^"),
+                            op_row<kIntegers, Op::Shl>("<<"),
+                            op_row<kIntegers, Op::Shr>(">>"),
+                            op_row<kEveryKind, Op::Eq>("eq"),
+                            op_row<kNumeric, Op::Ne>("ne"),
                             row<kNumeric, nearly_equal>("nearly_eq close_to"),
-                            row<kReals, plain<Op::Lt>>("lt <"),
-                            row<kReals, plain<Op::Le>>("le <="),
-                            row<kReals, plain<Op::Gt>>("gt >"),
-                            row<kReals, plain<Op::Ge>>("ge >="),
+                            op_row<kReals, Op::Lt>("lt <"),
+                            op_row<kReals, Op::Le>("le <="),
+                            op_row<kReals, Op::Gt>("gt >"),
+                            op_row<kReals, Op::Ge>("ge >="),
                         });
 }
 

@@ -130,7 +130,8 @@ VALUE make_scalar(VALUE number) {
 
 VALUE make_scalar(Array&& array) {
   if (is_on_host(array)) return make_scalar(to_ruby(read_element(array)));
-  return rb_data_typed_object_wrap(scalar_class, new_handle(std::move(array), &fumo_namespace()), &kLazyScalarType);
+  auto* handle = new Handle{.array = std::move(array), .space = &fumo_namespace()};
+  return rb_data_typed_object_wrap(scalar_class, handle, &kLazyScalarType);
 }
 
 VALUE scalar_value(VALUE scalar) {
