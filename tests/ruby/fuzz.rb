@@ -6,11 +6,13 @@ require "fumo/numo"
 require "optparse"
 require_relative "random_programs"
 
-options = { first: 0, programs: 1000, seconds: Float::INFINITY, largest: 80_000, against: "settings" }
+options = { first: 0, programs: 1000, seconds: Float::INFINITY, smallest: 1, largest: 80_000,
+            against: "settings" }
 OptionParser.new do |parser|
   parser.on("--first SEED", Integer)
   parser.on("--programs COUNT", Integer)
   parser.on("--seconds LIMIT", Float)
+  parser.on("--smallest ELEMENTS", Integer)
   parser.on("--largest ELEMENTS", Integer)
   parser.on("--against WHAT", "settings (random ones), cpu, or the folder that holds the real numo/narray")
 end.parse!(into: options)
@@ -30,6 +32,7 @@ def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 $stdout.sync = true
 deadline = now + options[:seconds]
 portable = options[:against] != "settings"
+sizes = options[:smallest]..options[:largest]
 run = failed = 0
 (options[:first]...(options[:first] + options[:programs])).each_slice(250) do |seeds|
   worker = worker_for(options[:against], Random.new(seeds.first))
@@ -37,7 +40,7 @@ run = failed = 0
     break if now > deadline
 
     run += 1
-    report = worker.dispute(RandomProgram.new(seed, portable: portable, largest: options[:largest])) or next
+    report = worker.dispute(RandomProgram.new(seed, portable: portable, sizes: sizes)) or next
     failed += 1
     puts report, ""
   rescue StandardError => e

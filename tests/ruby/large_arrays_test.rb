@@ -66,6 +66,16 @@ class LargeArraysTest < Minitest::Test
     assert_equal [Array((2**31) - 1..(2**31) + 10), LARGE - 1], [sums, kept.max]
   end
 
+  def test_live_arrays_that_fill_the_card_keep_their_values
+    skip "needs a GPU" unless Fumo.backend == :cuda
+    size = 15 * (2**28) # 30 GiB
+    live = []
+    assert_raises(Fumo::CUDA::OutOfMemoryError) { loop { live << stored(Numo::Int64.new(size).seq(live.size)) } }
+    assert_equal Array.new(live.size) { |turn| size - 1 + turn }, live.map(&:max)
+    live.each(&:free)
+    assert_equal size - 1, stored(Numo::Int64.new(size).seq)[-1]
+  end
+
   def test_sort_of_rows_that_together_pass_32_bits
     rows = ((2**32) / PERIOD) + 9
     sorted = cycle(rows * PERIOD).reshape(rows, PERIOD).reverse(1).sort(axis: 1)

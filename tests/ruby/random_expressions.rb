@@ -4,7 +4,8 @@
 # bits every back end and the real Numo agree on.
 module RandomExpressions
   EXPRESSIONS = %i[arithmetic arithmetic arithmetic division function conversion comparison reduction reduction
-                   normalised scan ordering product rearrangement selection iteration].freeze
+                   normalised scan ordering product rearrangement selection iteration editing editing
+                   with_scalar pair statistic named].freeze
   MATH = %w[sin cos tanh exp log erf sqrt atan cbrt log1p].freeze
 
   private

@@ -3,19 +3,23 @@
 require_relative "program_runner"
 require_relative "program_worker"
 require_relative "random_expressions"
+require_relative "random_loops"
+require_relative "random_methods"
 require_relative "random_subscripts"
 
 # A seeded random program of expressions, views of views, overlapping and indexed writes, loops, reads and
 # collections. Each line of Ruby is run as it is written, since the next depends on its shape and type.
 class RandomProgram
   include RandomExpressions
+  include RandomLoops
+  include RandomMethods
   include RandomSubscripts
 
   TYPES = %i[Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 SFloat DFloat SComplex DComplex SFloat DFloat].freeze
   # Around the widths of vectors, warps and blocks, and the limits of immediate work and of rows in registers.
-  EXTENTS = [1, 2, 3, 4, 7, 8, 16, 31, 33, 64, 129, 256, 1023, 1025, 4096, 4100, 20_000, 70_001].freeze
+  EXTENTS = [1, 2, 3, 4, 7, 8, 16, 31, 33, 64, 67, 129, 256, 516, 1023, 1025, 4096, 4100, 20_000, 70_001].freeze
   STEPS = %i[create view view compute compute compute compute compute write_part write_part write_whole write_masked
-             write_element update repeat read].freeze
+             write_element update change repeat stencil solver read].freeze
   SLOTS = 4
 
   Known = Struct.new(:name, :type, :shape) do
@@ -26,17 +30,19 @@ class RandomProgram
 
   attr_reader :seed, :namespace, :lines
 
-  def initialize(seed, portable: false, largest: 80_000)
+  def initialize(seed, portable: false, sizes: 1..80_000)
     @seed = seed
     @random = Random.new(seed)
     @portable = portable
     @namespace = portable || one_in(2) ? Numo : Fumo
     @runner = ProgramRunner.new(@namespace)
     @lines = []
-    @shape = random_shape(largest)
+    @shape = random_shape(sizes)
     @type = any_type
     2.times { |slot| add(create(slot)) }
-    (6 + below(14)).times { add(send(pick(STEPS))) }
+    # A program of few kinds of step finds what needs many of one kind.
+    steps = one_in(2) ? STEPS : Array.new(4) { pick(STEPS) }
+    (6 + below(14)).times { add(send(pick(steps))) }
     @runner.v.each_with_index { |array, slot| add("read(v[#{slot}])") if array }
   end
 
@@ -54,16 +60,19 @@ class RandomProgram
     @runner.run(line)
   end
 
-  def random_shape(room)
-    Array.new(1 + below(3)) { pick(EXTENTS.select { |extent| extent <= room }).tap { |extent| room /= extent } }
-         .shuffle(random: @random)
+  def random_shape(sizes)
+    room = sizes.end
+    shape = Array.new(1 + below(3)) { pick(EXTENTS.select { |extent| extent <= room }).tap { |extent| room /= extent } }
+    sizes.cover?(shape.inject(:*)) ? shape.shuffle(random: @random) : random_shape(sizes)
   end
 
-  def any
-    slot = pick(@runner.v.each_index.select { |at| @runner.v[at] })
-    array = @runner.v[slot]
-    Known.new("v[#{slot}]", array.class.name[/\w+\z/].to_sym, array.shape)
+  def known
+    @runner.v.each_with_index.filter_map do |array, slot|
+      Known.new("v[#{slot}]", array.class.name[/\w+\z/].to_sym, array.shape) if array
+    end
   end
+
+  def any = pick(known)
 
   def create(slot = below(SLOTS))
     type = "xm::#{one_in(4) ? any_type : @type}"
@@ -103,14 +112,6 @@ class RandomProgram
 
     subscripts, shape = part(array.shape)
     "#{array.name}[#{subscripts}].inplace #{pick(%w[+ -])} #{value(array, shape)}"
-  end
-
-  # Plans learn from a loop, and its kernels reach the compiler.
-  def repeat
-    array = any
-    body = Array.new(1 + below(3)) { send(pick(%i[write_part write_element update]), one_in(2) ? array : any) }
-    body << "read(#{element(array)})" if one_in(2)
-    "#{2 + below(4)}.times { #{body.join("; ")} }"
   end
 
   def read

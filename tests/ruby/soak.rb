@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
-# Usage: soak.rb SECONDS
-# Runs ever new random programs, and fails if the memory in the last quarter of that time is above the second's.
+# Usage: soak.rb SECONDS [PROGRAMS]
+# Runs random programs, and fails if the memory in the last quarter of that time is above the second's. They are ever
+# new, or in a run too short to fill the caches, that many in turn.
 require "fumo"
 require "fumo/numo"
 require_relative "random_programs"
@@ -10,10 +11,11 @@ def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 def resident_mb = File.read("/proc/self/status")[/VmRSS:\s*(\d+)/, 1].to_i >> 10
 
 seconds = Float(ARGV.fetch(0))
+distinct = Integer(ARGV.fetch(1, 2**62))
 seed = 0
 quarters = Array.new(4) do
   deadline = now + (seconds / 4)
-  RandomProgram.new(seed += 1, largest: 20_000) while now < deadline
+  RandomProgram.new((seed += 1) % distinct, sizes: 1..20_000) while now < deadline
   GC.start
   stats = Fumo.stats
   puts "#{seed} programs, #{stats[:compiles]} compiles, #{resident_mb} MB resident, #{stats[:bytes_in_use]} bytes used"
