@@ -14,6 +14,7 @@ OptionParser.new do |parser|
   parser.on("--seconds LIMIT", Float)
   parser.on("--smallest ELEMENTS", Integer)
   parser.on("--largest ELEMENTS", Integer)
+  parser.on("--steps LIST", Array, "such as stencil,read; by default all")
   parser.on("--against WHAT", "settings (random ones), cpu, or the folder that holds the real numo/narray")
 end.parse!(into: options)
 
@@ -40,7 +41,7 @@ run = failed = 0
     break if now > deadline
 
     run += 1
-    report = worker.dispute(RandomProgram.new(seed, portable: portable, sizes: sizes)) or next
+    report = worker.dispute(RandomProgram.new(seed, portable: portable, sizes: sizes, steps: options[:steps])) or next
     failed += 1
     puts report, ""
   rescue StandardError => e

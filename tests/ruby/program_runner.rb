@@ -21,10 +21,10 @@ class ProgramRunner
   def run(line)
     instance_eval(line)
     Fumo.eval(*v.compact) if @eager
-  rescue StandardError => e
-    raise if e.class.name.match?(/InternalError|BackendError|CUDA/)
+  rescue StandardError, NotImplementedError, NoMemoryError => e
+    raise if e.class.name.match?(/InternalError|BackendError|CUDA::(?!OutOf)/)
 
-    @results << e.class.name
+    @results << e.class.name.sub("Fumo::CUDA::OutOf", "No")
   end
 
   private
@@ -52,6 +52,13 @@ class ProgramRunner
 
   def keep(slot, value)
     value.is_a?(xm::NArray) && value.ndim.positive? && !value.empty? ? v[slot] = value : read(value)
+  end
+
+  # Reads what is small enough.
+  def glance(value)
+    return value.first(4).each { |item| glance(item) } if value.is_a?(Array)
+
+    read(value.is_a?(xm::NArray) && (value.size > 100_000 || value.is_a?(xm::RObject)) ? value.shape : value)
   end
 
   def read(value)

@@ -5,6 +5,7 @@ require_relative "program_worker"
 require_relative "random_expressions"
 require_relative "random_loops"
 require_relative "random_methods"
+require_relative "random_misuse"
 require_relative "random_subscripts"
 
 # A seeded random program of expressions, views of views, overlapping and indexed writes, loops, reads and
@@ -13,13 +14,14 @@ class RandomProgram
   include RandomExpressions
   include RandomLoops
   include RandomMethods
+  include RandomMisuse
   include RandomSubscripts
 
   TYPES = %i[Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 SFloat DFloat SComplex DComplex SFloat DFloat].freeze
   # Around the widths of vectors, warps and blocks, and the limits of immediate work and of rows in registers.
   EXTENTS = [1, 2, 3, 4, 7, 8, 16, 31, 33, 64, 67, 129, 256, 516, 1023, 1025, 4096, 4100, 20_000, 70_001].freeze
   STEPS = %i[create view view compute compute compute compute compute write_part write_part write_whole write_masked
-             write_element update change repeat stencil solver read].freeze
+             write_element update change repeat stencil solver misuse read].freeze
   SLOTS = 4
 
   Known = Struct.new(:name, :type, :shape) do
@@ -30,7 +32,7 @@ class RandomProgram
 
   attr_reader :seed, :namespace, :lines
 
-  def initialize(seed, portable: false, sizes: 1..80_000)
+  def initialize(seed, portable: false, sizes: 1..80_000, steps: nil)
     @seed = seed
     @random = Random.new(seed)
     @portable = portable
@@ -41,7 +43,7 @@ class RandomProgram
     @type = any_type
     2.times { |slot| add(create(slot)) }
     # A program of few kinds of step finds what needs many of one kind.
-    steps = one_in(2) ? STEPS : Array.new(4) { pick(STEPS) }
+    steps ||= one_in(2) ? STEPS : Array.new(4) { pick(STEPS) }
     (6 + below(14)).times { add(send(pick(steps))) }
     @runner.v.each_with_index { |array, slot| add("read(v[#{slot}])") if array }
   end
