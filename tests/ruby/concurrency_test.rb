@@ -95,6 +95,29 @@ class ConcurrencyTest < Minitest::Test
     RUBY
   end
 
+  def test_a_ractor_needs_no_optional_library
+    assert_equal 3, answer_of(<<~RUBY)
+      Kernel.prepend(Module.new { def require(name) = name == "zip" ? raise(LoadError) : super })
+      Ractor.new { D[1, 2].sum }.then { |ractor| ractor.respond_to?(:value) ? ractor.value : ractor.take }
+    RUBY
+  end
+
+  def test_a_signal_handler_has_the_methods_that_are_loaded_late
+    assert_equal ["Numo::DFloat#shape=[2]\n[1, 2]", [[1, 2]], 3, 0.5, [1, 2], [1, 2], [1, 2]], answer_of(<<~RUBY)
+      require "tmpdir"
+      Dir.mktmpdir do |folder|
+        a, path, answers = D[1, 2], File.join(folder, "saved"), Queue.new
+        trap(:TERM) do
+          answers << [a.inspect, Numo::NArray.parse("1 2").to_a, Numo::RObject[1, 2].sum, a.cov.to_f,
+                      (D.save_safetensors(path, a: a); D.load_safetensors(path)["a"].to_a),
+                      (D.save_npz(path, a: a); D.load_npz(path)["a"].to_a), (a.save_npy(path); D.load_npy(path).to_a)]
+        end
+        Process.kill(:TERM, $$)
+        answers.pop
+      end
+    RUBY
+  end
+
   def test_exit_is_clean_while_threads_compute
     assert_equal :left, answer_of(<<~RUBY)
       3.times { |k| Thread.new { (1..).each { |turn| (Numo::NMath.sin(D.new(SIZE, 1).seq) + D.ones(k + 1)).max } } }

@@ -7,11 +7,7 @@ module Fumo
 
   # The file formats. Each is loaded when it is first used, and its libraries with it.
   module Files
-    autoload :AtomicWrite, File.expand_path("files/atomic_write", __dir__)
-    autoload :Elements, File.expand_path("files/elements", __dir__)
-    autoload :Input, File.expand_path("files/input", __dir__)
     autoload :Npy, File.expand_path("files/npy", __dir__)
-    autoload :NpyHeader, File.expand_path("files/npy_header", __dir__)
     autoload :Npz, File.expand_path("files/npz", __dir__)
     autoload :Safetensors, File.expand_path("files/safetensors", __dir__)
 

@@ -3,6 +3,7 @@
 require "fumo/fumo_ext"
 
 require_relative "version"
+require_relative "late"
 require_relative "scalar"
 require_relative "tools"
 require_relative "blas"

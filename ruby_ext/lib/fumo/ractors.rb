@@ -6,7 +6,11 @@ module Fumo
   module Ractors
     def new(...)
       if Ractor.current == Ractor.main
-        Dir.glob("{parsing.rb,{mixins,robject,files}/*.rb}", base: __dir__).each { |file| require "#{__dir__}/#{file}" }
+        Dir.glob("{parsing.rb,{mixins,robject,files}/*.rb}", base: __dir__).each do |file|
+          require "#{__dir__}/#{file}"
+        rescue LoadError
+          next # A format whose library is missing says so when it is used.
+        end
       end
       super
     end

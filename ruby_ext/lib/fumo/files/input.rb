@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "elements"
+
 module Fumo
   module Files
     # Bytes that may end sooner than a header says. Memory is taken only for those known to exist.

@@ -1,5 +1,9 @@
 # frozen_string_literal: true
 
+require_relative "atomic_write"
+require_relative "input"
+require_relative "npy_header"
+
 module Fumo
   module Files
     # NumPy's file of one array.

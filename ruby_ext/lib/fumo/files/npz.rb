@@ -5,6 +5,7 @@ begin
 rescue LoadError => e
   raise LoadError, "#{e.message}; .npz files need the rubyzip gem (ruby-zip on Debian and Ubuntu)"
 end
+require_relative "npy"
 
 module Fumo
   module Files

@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 require "json"
+require_relative "atomic_write"
+require_relative "input"
 
 module Fumo
   module Files

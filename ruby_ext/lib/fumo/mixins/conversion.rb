@@ -49,7 +49,9 @@ module Fumo
 
         # Reads numbers from text. Numo and Cumo keep their own grammar, in which 010 is 8 and short rows are padded.
         def parse(text, **options)
-          namespace == Fumo ? Parsing.parse(self, text, **options) : cast(TextParser.new(**options).parse(text))
+          return Late.reach { Parsing }.parse(self, text, **options) if namespace == Fumo
+
+          cast(Late.reach { TextParser }.new(**options).parse(text))
         end
       end
     end

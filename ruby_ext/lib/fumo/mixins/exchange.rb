@@ -8,7 +8,7 @@ module Fumo
     module Exchange
       # Writes a .npy file to a path, atomically, or to an IO.
       def save_npy(target)
-        Files::Npy.save(target, self)
+        Late.reach { Files::Npy }.save(target, self)
         self
       end
 
@@ -21,23 +21,23 @@ module Fumo
 
       # Class methods of NArray. Called on a dtype, those that read also cast.
       module ClassMethods
-        def load_npy(source, mmap: false) = cast(Files::Npy.load(namespace, source, mmap: mmap))
+        def load_npy(source, mmap: false) = cast(Late.reach { Files::Npy }.load(namespace, source, mmap: mmap))
 
-        def load_npz(path, only: nil) = cast_each(Files::Npz.load(namespace, path, only: only))
+        def load_npz(path, only: nil) = cast_each(Late.reach { Files::Npz.load(namespace, path, only: only) })
 
         def save_npz(path, arrays = {}, compress: false, **named)
-          Files::Npz.save(path, to_save(arrays, named), compress: compress)
+          Late.reach { Files::Npz.save(path, to_save(arrays, named), compress: compress) }
           nil
         end
 
         def load_safetensors(path, only: nil, mmap: true)
-          cast_each(Files::Safetensors.load(namespace, path, only: only, mmap: mmap))
+          cast_each(Late.reach { Files::Safetensors }.load(namespace, path, only: only, mmap: mmap))
         end
 
-        def safetensors_metadata(path) = Files::Safetensors.metadata(path)
+        def safetensors_metadata(path) = Late.reach { Files::Safetensors }.metadata(path)
 
         def save_safetensors(path, arrays = {}, metadata: nil, **named)
-          Files::Safetensors.save(path, to_save(arrays, named), metadata: metadata)
+          Late.reach { Files::Safetensors }.save(path, to_save(arrays, named), metadata: metadata)
           nil
         end
 

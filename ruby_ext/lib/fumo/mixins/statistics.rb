@@ -34,7 +34,7 @@ module Fumo
         raise self.class::ShapeError, "y.ndim must be <= 2" if others && others.ndim > 2
 
         data = others ? namespace::NArray.vstack([self, others]) : view
-        Covariance.new(data, ddof: ddof, frequencies: fweights, reliabilities: aweights).matrix
+        Late.reach { Covariance }.new(data, ddof: ddof, frequencies: fweights, reliabilities: aweights).matrix
       end
 
       # The dtypes that can be sorted have their own.

@@ -9,7 +9,7 @@ module Fumo
         return "#{heading}(empty)" if !allocated? || (empty? && !view?)
         return "#{heading}[]" if empty?
 
-        printout = Printout.new(shape, rows: self.class.inspect_rows, columns: self.class.inspect_cols)
+        printout = Late.reach { Printout }.new(shape, rows: self.class.inspect_rows, columns: self.class.inspect_cols)
         shown = ndim == 0 ? self : self[*printout.window]
         "#{heading}\n#{printout.render(shown.inspected_elements)}"
       end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../parsing"
+
 module Fumo
   module Mixins
     # Numo's and Cumo's `parse`: a table of Ruby literals, none of which is evaluated. Fumo's own is in Parsing.

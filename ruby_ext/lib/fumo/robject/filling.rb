@@ -9,7 +9,7 @@ module Fumo
       def store(values)
         check_writable
         case values
-        when Array then write(Layout.new(namespace).fit(values, shape))
+        when Array then write(Late.reach { Layout }.new(namespace).fit(values, shape))
         when Mixins::ArrayMethods then write(self.class.cast(values).stretched_to(shape))
         else fill(values)
         end

@@ -191,7 +191,7 @@ module Fumo
         case values
         when self then values
         when Mixins::ArrayMethods then from_elements(values.empty? ? [] : values.send(:elements).dup, values.shape)
-        when Array then from_elements(*Layout.new(namespace).read(values))
+        when Array then from_elements(*Late.reach { Layout }.new(namespace).read(values))
         else values.respond_to?(:to_a) && !values.is_a?(Numeric) ? cast(values.to_a) : new.fill(values)
         end
       end

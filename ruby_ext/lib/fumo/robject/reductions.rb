@@ -40,7 +40,7 @@ module Fumo
         axes, keepdims = Native.reduction(positions, *arguments, **options)
         raise self.class::ShapeError, "cannot reduce empty NArray" if empty?
 
-        Groups.new(namespace, elements, shape, axes, keepdims)
+        Late.reach { Groups }.new(namespace, elements, shape, axes, keepdims)
       end
 
       def sum_of(group) = Native.fold(group, :+, 0)
