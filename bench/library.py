@@ -45,7 +45,7 @@ def run(case):
     def step():
         return OPERATIONS[case["name"]](*inputs, **case["options"])
 
-    estimate = min(seconds_per_step(step, 2) for _ in range(3))
+    estimate = min(seconds_per_step(step, 2) for _ in range(16))
     count = min(max(math.ceil(SECONDS / 5 / estimate), 2), 1000)
     median = sorted(seconds_per_step(step, count) for _ in range(5))[2]
     return [median * 1e3, checksum(step())]

@@ -22,6 +22,8 @@ module LibraryBench
   ROW_LENGTHS = [8, 32, 128, 1024, 4096, 16_384, 50_257, 1_000_000].freeze
   # From ResNet-50: image size, input channels, filters, filter size, stride.
   CONVOLUTIONS = [[224, 3, 64, 7, 2], [56, 64, 64, 3, 1], [14, 1024, 256, 1, 1]].freeze
+  # Enough for the pool of memory to reach its full size.
+  WARM_UPS = 16
   # How far apart the two libraries' checksums may be. Halves that are written out round at each step.
   TOLERANCES = { "HFloat" => 1e-2, "BFloat" => 3e-2, "SFloat" => 1e-4, "DFloat" => 1e-6 }.freeze
 
@@ -86,7 +88,7 @@ module LibraryBench
     def checksum(result) = (Fumo::DFloat.cast(result.flatten)**2 * (noise(7, [result.size]) + 0.5)).sum.to_f
 
     def median_time(step, seconds)
-      estimate = Array.new(3) { time(step, 2) }.min
+      estimate = Array.new(WARM_UPS) { time(step, 2) }.min
       count = (seconds / 5 / estimate).ceil.clamp(2, 1000)
       Array.new(5) { time(step, count) }.sort[2]
     end

@@ -23,6 +23,7 @@ class Executable {
 struct Launch {
   Executable* executable;
   Arguments arguments;  ///< In `prepare`, the addresses are not filled in yet.
+  bool in_place = false;
 };
 
 /// Stored data, for a library call.
@@ -89,6 +90,9 @@ class Backend {
   virtual void prepare(std::span<const Launch> launches) = 0;
   virtual void launch(const Launch& launch) = 0;
   virtual void call(const Call& call) = 0;
+  /// Called after a flush's last launch, until which a back end may hold launches back. If a held launch fails, it is
+  /// tried again before any later work, unless it is `in_place`.
+  virtual void submit() {}
   /// Waits for every device.
   virtual void synchronize() = 0;
   /// Null where work is done when its call returns.

@@ -33,7 +33,9 @@ class Flush {
     try {
       find_inputs(ready->plan->slots, target);
       note_origins(*ready->plan, entry);
+      if (target != nullptr) launches_.back().in_place = true;
       launch(*ready);
+      backend().submit();
     } catch (...) {
       abandon(roots, entry);
       throw;

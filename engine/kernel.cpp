@@ -28,7 +28,7 @@ std::string_view Kernel::shape_name() const {
     return std::ranges::any_of(code, [&](const Instr& instr) { return instr.op == Op::Store && test(instr); });
   };
   if (any_store([](const Instr& store) { return store.in[1] != kNoValue; })) return "scatter";
-  if (!reduces()) return "map";
+  if (!reduces()) return tiled() ? "stencil" : "map";
   const bool stores_rows = any_store([&](const Instr& store) { return !accesses[store.access].strides.back().is(0); });
   return stores_rows && !chunked() ? "row" : "reduce";
 }
@@ -36,6 +36,8 @@ std::string_view Kernel::shape_name() const {
 std::string Kernel::key() const {
   std::vector<std::int64_t> words{rank(), outer_rank, order.run, order.across, argument_count,      width,
                                   held,   threads,    even,      narrow,       std::ssize(accesses)};
+  words.insert(words.end(), {starts_early, spread, band_axis, relay, tile.threads[0], tile.threads[1], tile.rows,
+                             tile.margin[0], tile.margin[1]});
   const auto add = [&](const Arg& arg) { words.insert(words.end(), {arg.value, arg.fixed}); };
   add(order.lanes);
   add(order.chunk);

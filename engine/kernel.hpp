@@ -34,7 +34,7 @@ struct Arg {
 struct Access {
   Arg offset;
   std::vector<Arg> strides;
-  /// The last axis has stride 1, and every group of `Kernel::width` along it starts at a multiple of the width.
+  /// `Kernel::wide_axis` has stride 1, and every group of `Kernel::width` along it starts at a multiple of the width.
   bool aligned = false;
 
   bool operator==(const Access&) const = default;
@@ -53,6 +53,8 @@ inline constexpr std::int32_t kNoValue = -1;
 ///            place, and no kernel reads what it stores.
 ///   Reduce   operand 0 over the reduced axes with `Op(data)`, in the kernel's order. It may feed later
 ///            reductions and stores along the same axes, which makes a row kernel.
+///   Nearby   operand 0 at the point that is a `Step2d`, in `data`, away in row-major order. Where there is no such
+///            point, the value is unspecified. Only a tiled kernel has these.
 struct Instr {
   Op op = Op::Literal;
   DType type = DType::Bit;  ///< Of the result; for Store, of the value stored.
@@ -84,8 +86,23 @@ using Order = BasicOrder<std::int64_t>;
 inline constexpr int kHostLanes = 16;
 /// No CPU reduction takes more points than this for one result, so that a row fits on the stack.
 inline constexpr int kHostMaxRow = 8192;
-/// A CUDA thread keeps up to this many runs of a row in registers.
-inline constexpr int kDeviceMaxHeld = 8;
+/// The neighbouring points that a CUDA thread takes at once, if it takes several.
+inline constexpr int kDeviceWidth = 4;
+/// A CUDA thread keeps up to this many points of a row in registers.
+inline constexpr int kDeviceMaxHeld = 32;
+
+/// Rows, then columns. A kernel of one axis has one row.
+using Step2d = std::array<int, 2>;
+
+/// The points that a block takes through a kernel with Nearby instructions. It stores all but the margin.
+struct Tile {
+  Step2d threads{};
+  int rows = 0;  ///< For each thread, of `kDeviceWidth` points each.
+  Step2d margin{};
+
+  [[nodiscard]] Step2d size() const { return {threads[0] * rows, threads[1] * kDeviceWidth}; }
+  [[nodiscard]] Step2d core() const { return {size()[0] - 2 * margin[0], size()[1] - 2 * margin[1]}; }
+};
 
 struct Kernel {
   /// The outer axes (at least one), then the reduced ones. No extent is 0.
@@ -102,9 +119,20 @@ struct Kernel {
   int width = 1;        ///< Neighbouring points that a thread takes at once.
   int held = 0;         ///< If not 0, a lane has at most this many runs.
   int threads = 0;      ///< In a block.
-  bool even = false;    ///< The last extent is a multiple of `width`.
+  bool even = false;    ///< The extent of `wide_axis` is a multiple of `width`.
   bool narrow = false;  ///< Every position and count fits in 31 bits.
+  /// A map's thread takes points that lie far apart, so that a warp's lie side by side.
+  bool spread = false;
+  /// A map's warp takes several coordinates of this axis, along which some operand lies in memory.
+  int band_axis = kNoValue;
+  /// If not 0, this many threads share a reduction of one lane. Each holds a run, and passes the total on.
+  int relay = 0;
+  Tile tile;
+  /// It may be started before the kernel ahead of it has ended, and so waits for that itself.
+  bool starts_early = false;
 
+  [[nodiscard]] bool tiled() const { return tile.rows != 0; }
+  [[nodiscard]] int wide_axis() const { return reduces() && order.across ? outer_rank - 1 : rank() - 1; }
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }
   [[nodiscard]] bool reduces() const { return rank() > outer_rank; }
   [[nodiscard]] bool chunked() const { return !order.chunk.is(0); }
@@ -114,7 +142,7 @@ struct Kernel {
   [[nodiscard]] std::int64_t reduced_points(Arguments arguments) const;
   /// Points times instructions, weighted by `Cost`.
   [[nodiscard]] double work(Arguments arguments) const;
-  /// "map", "reduce", "row" or "scatter".
+  /// "map", "stencil", "reduce", "row" or "scatter".
   [[nodiscard]] std::string_view shape_name() const;
   /// Bytes that are equal just when the kernels are.
   [[nodiscard]] std::string key() const;

@@ -56,7 +56,7 @@ struct Traffic {
 std::string kernel_name(const Kernel& kernel) {
   std::vector<NameWord> words;
   for (const Instr& instr : kernel.code) {
-    if (instr.op == Op::Index || instr.op == Op::Load || instr.op == Op::Store) continue;
+    if (instr.op == Op::Index || instr.op == Op::Load || instr.op == Op::Store || instr.op == Op::Nearby) continue;
     NameWord word = word_for_name(instr);
     if (word.weight > 0 && std::ranges::count(words, word.text, &NameWord::text) == 0) words.push_back(std::move(word));
   }

@@ -13,7 +13,7 @@
 #define FUMO_OPS(X)                                                                                              \
   /* The frame of a kernel; see kernel.hpp. */                                                                   \
   X(Literal, 0, Given, Free) X(Param, 0, Given, Free) X(Index, 0, Given, Cheap) X(Load, 2, Given, Cheap)         \
-  X(Store, 3, Given, Cheap) X(Reduce, 1, Same, Cheap)                                                            \
+  X(Store, 3, Given, Cheap) X(Reduce, 1, Same, Cheap) X(Nearby, 1, Given, Cheap)                                  \
   X(Copy, 1, Same, Free)                                                                                         \
   /* To Bit is `!= 0`, from complex to real takes the real part, and integers wrap. A float goes to an integer   \
      through Int64 (UInt64 from 2^63 up), saturating there, with NaN as 0. */                                    \

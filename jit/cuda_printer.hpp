@@ -4,7 +4,7 @@
 // `argument_count` 64-bit words, for a one-dimensional grid of blocks of `Kernel::threads`. Compile it as C++17
 // with `--fmad=false`. Beyond plain C++ and C's math functions it uses only the function and variable
 // qualifiers, `__launch_bounds__`, `__align__`, `threadIdx`, `blockIdx`, `blockDim`, `gridDim`, `__syncthreads`,
-// `__shfl_sync`, `__shfl_down_sync` and `memcpy`.
+// `__shfl_sync` and `memcpy`.
 #pragma once
 
 #include <string>

@@ -46,6 +46,7 @@ Dependence::Dependence(const Kernel& kernel) : axes(kernel.code.size()), stage(k
       axes[id] |= axes[operand];
       stage[id] = std::max(stage[id], stage[operand]);
     }
+    if (instr.op == Op::Nearby) axes[id] = all_axes(kernel.rank());
     if (instr.op == Op::Store && (axes[id] & kernel.reduced_axes()) == 0) {
       final_stores.push_back(id);
     } else if (instr.op == Op::Store || instr.op == Op::Reduce) {

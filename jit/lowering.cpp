@@ -20,6 +20,8 @@ Value lower_frame_part(Builder& builder, const Instr& instr, const Operands& in,
     case Op::Param: lowered.data += part; break;
     case Op::Reduce:
       if (static_cast<Op>(instr.data) != Op::Add) undefined(static_cast<Op>(instr.data), instr.type);
+      [[fallthrough]];
+    case Op::Nearby:
       if (part == 1) lowered.in[0] = in[0].im.id;
       break;
     default:
@@ -46,6 +48,7 @@ Parts lower_instruction(Builder& builder, const Instr& instr, const Operands& in
     case Op::Load:
     case Op::Store:
     case Op::Reduce:
+    case Op::Nearby:
       return {lower_frame_part(builder, instr, in, 0),
               is_complex(instr.type) ? lower_frame_part(builder, instr, in, 1) : Value{}};
     case Op::Cast: return lower_cast(a, instr.type);
@@ -58,7 +61,7 @@ Parts lower_instruction(Builder& builder, const Instr& instr, const Operands& in
 
 bool only_moves_bits(Op op) {
   return op == Op::Literal || op == Op::Param || op == Op::Load || op == Op::Store || op == Op::Copy ||
-         op == Op::Select || op == Op::BitCast;
+         op == Op::Select || op == Op::BitCast || op == Op::Nearby;
 }
 
 /// Halves are widened for each operation and rounded after it, so fusing changes nothing.

@@ -11,6 +11,8 @@ namespace {
 
 // A product with at most this many multiplications is quicker as a reduction than as a library call.
 constexpr std::int64_t kTinyProduct = 512;
+constexpr std::int64_t kThinProductLength = 1 << 15;
+constexpr std::int64_t kThinProductResults = 1024;
 // Libraries take sizes as an int. With one extent past that, memory keeps the others short, which suits a reduction.
 constexpr std::int64_t kLargestLibraryExtent = INT_MAX;
 
@@ -51,6 +53,13 @@ bool suits_library(DType dtype, const Dims& shape, std::int64_t inner) {
          std::max({element_count(leading_axes(shape)), rows, columns, inner}) <= kLargestLibraryExtent;
 }
 
+/// cuBLAS leaves most of a card idle on a long product with few results. A column reduction spreads it out, if each
+/// row of `b` lies together in memory.
+bool is_thin_on_device(const Array& b, const Dims& shape, std::int64_t inner) {
+  return kernel_place() == Place::Device && b.dtype == DType::SFloat && inner >= kThinProductLength &&
+         element_count(shape) <= kThinProductResults && shape.back() % (2 * kDeviceWidth) == 0 && b.strides.back() == 1;
+}
+
 Array multiply_in_library(const Array& a, const Array& b, const Dims& shape, DType dtype) {
   const Dims batch = leading_axes(shape);
   const std::array inputs{as_matrices(a, batch), as_matrices(b, batch)};
@@ -73,6 +82,9 @@ Array matmul(const Array& a, const Array& b, bool unrounded) {
   const Operation operation;
   if (checked_count(shape) == 0 || inner == 0) return filled(Number::from_int(dtype, 0), shape);
 
+  if (is_thin_on_device(b, shape, inner)) {
+    return reduce(Op::Add, map(Op::Mul, expand(a, a.rank()), expand(b, b.rank() - 2)), axis_bit(shape.size() - 1));
+  }
   // A batch times one matrix is one tall product, which reads that matrix once.
   if (a.rank() > 2 && b.size() == inner * columns) {
     const Dims tall{1, a.size() / inner, columns};

@@ -1,6 +1,8 @@
 #include "engine/plan/emit.hpp"
 
+#include <bit>
 #include <map>
+#include <ranges>
 
 #include "engine/plan/kernel_draft.hpp"
 
@@ -9,16 +11,27 @@ namespace {
 
 class Emitter {
  public:
-  Emitter(const Group& group, const std::vector<Value>& values, KernelDraft& draft, bool narrow)
-      : group_(group), values_(values), draft_(draft), narrow_(narrow), masks_(group.masks.size(), kNoValue) {}
+  /// `in_tile` has the instruction that gives each value of the tile at a thread's own points.
+  Emitter(const Group& group, const std::vector<Value>& values, KernelDraft& draft, bool narrow,
+          std::map<int, int>& in_tile)
+      : group_(group),
+        values_(values),
+        draft_(draft),
+        narrow_(narrow),
+        in_tile_(in_tile),
+        masks_(group.masks.size(), kNoValue) {}
 
-  void emit(const Item& item, bool stored) {
+  void emit(const Item& item, bool stored, bool on_chip) {
     const Value& value = values_[item.value];
     const Point& point = group_.points[item.point];
     int result = kNoValue;
     if (item.role == Item::Role::Alias) {
       result = results_.at({item.value, item.operands[0]});
     } else if (item.role == Item::Role::Read) {
+      if (const auto step = on_chip ? step_to(point.position, group_) : std::nullopt) {
+        results_[{item.value, item.point}] = nearby(item.value, *step);
+        return;
+      }
       const bool always_there = point.mask == kNone || point.position.stays_below(value.size, group_.extents);
       result = access(Op::Load, value, {point.position}, always_there ? kNoValue : mask(point.mask));
     } else if (value.is(NodeKind::Put)) {
@@ -26,6 +39,7 @@ class Emitter {
     } else {
       result = compute(item);
       if (item.role == Item::Role::Own && stored) access(Op::Store, value, {point.position}, kNoValue, result);
+      if (item.role == Item::Role::Own) in_tile_[item.value] = result;
     }
     results_[{item.value, item.point}] = result;
   }
@@ -40,6 +54,17 @@ class Emitter {
   int operand(const Item& item, std::size_t index) {
     const Value& value = values_[item.value];
     return results_.at({value.operands[value.is(NodeKind::Reduce) ? 0 : index].source, item.operands[index]});
+  }
+
+  int nearby(int id, Step2d step) {
+    const Value& value = values_[id];
+    if (!in_tile_.contains(id)) in_tile_[id] = access(Op::Load, value, {own_position(group_)}, kNoValue);
+    if (step == Step2d{}) return in_tile_[id];
+    return draft_.add({Op::Nearby,
+                       value.node.dtype,
+                       {in_tile_[id], kNoValue, kNoValue},
+                       kNoValue,
+                       std::bit_cast<std::int64_t>(step)});
   }
 
   int compute(const Item& item) {
@@ -140,6 +165,7 @@ class Emitter {
   const std::vector<Value>& values_;
   KernelDraft& draft_;
   bool narrow_;
+  std::map<int, int>& in_tile_;
   std::map<std::pair<int, int>, int> results_;
   std::map<int, Address> addresses_;
   std::vector<int> masks_;
@@ -147,12 +173,17 @@ class Emitter {
 
 }  // namespace
 
-Step emit_kernel(const Group& group, const std::vector<Value>& values, const std::vector<bool>& stored, Target target,
+Step emit_kernel(const Run& run, const std::vector<Value>& values, const std::vector<bool>& stored, Target target,
                  bool narrow) {
-  KernelDraft draft(group);
-  Emitter emitter(group, values, draft, narrow);
-  for (auto item = group.items.rbegin(); item != group.items.rend(); ++item) emitter.emit(*item, stored[item->value]);
-  return std::move(draft).finish(target, narrow);
+  KernelDraft draft(run.groups.front());
+  std::map<int, int> in_tile;
+  for (const auto& [index, group] : std::views::enumerate(run.groups)) {
+    Emitter emitter(group, values, draft, narrow, in_tile);
+    for (const Item& item : std::views::reverse(group.items)) {
+      emitter.emit(item, stored[item.value], !run.on_chip.empty() && run.on_chip[index].contains(item.value));
+    }
+  }
+  return std::move(draft).finish(target, narrow, run.tile);
 }
 
 }  // namespace fumo

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 
+#include "engine/plan/device_shape.hpp"
+
 namespace fumo {
 namespace {
 
 // Integers up to this size that have never been seen to vary are compiled in.
 constexpr std::int64_t kCompiledIn = 64;
-
-constexpr int kVectorWidth = 4;
-// With less work than this, more threads do better than wider ones.
-constexpr std::int64_t kWideMapPoints = 1 << 15;
-// Past this cost a map is bound by arithmetic, and wider threads would only lengthen its compile.
-constexpr int kWideMapCost = 400;
-constexpr int kBlockThreads = 256;
-constexpr int kLargeBlockThreads = 1024;
-// A block takes at least this many neighbouring columns, which fill a memory sector.
-constexpr int kSectorColumns = 8;
 
 bool touches_memory(const Instr& instr) { return instr.op == Op::Load || instr.op == Op::Store; }
 
@@ -104,7 +96,7 @@ void KernelDraft::choose_loops(Kernel& kernel) {
   const auto add_loops = [&](const std::vector<int>& axes) {
     const std::size_t before = extents_.size();
     for (const int axis : axes) {
-      if (axis != group_.unrolled_axis) add_loop(axis, extents_.size() > before);
+      if (axis != group_.unrolled_axis) add_loop(axis, extents_.size() > before && !kernel.tiled());
     }
   };
   if (group_.chunk_axis != kNone) add_loop(group_.chunk_axis, false);
@@ -113,39 +105,6 @@ void KernelDraft::choose_loops(Kernel& kernel) {
   kernel.outer_rank = static_cast<int>(extents_.size());
   add_loops(group_.axes(true));
   for (std::size_t i = 0; i < accesses_.size(); ++i) accesses_[i].strides = std::move(strides[i]);
-}
-
-void KernelDraft::shape_for_device(Kernel& kernel) {
-  const auto& order = group_.order;
-  const Int& last = extents_.back();
-  const auto reduced_rank = std::ssize(extents_) - kernel.outer_rank;
-  const bool small_block = !order.across || at_most(order.lanes, kBlockThreads / kSectorColumns);
-  kernel.threads = small_block ? kBlockThreads : kLargeBlockThreads;
-
-  const bool wide_map = reduced_rank == 0 && product(extents_).hint() >= kWideMapPoints &&
-                        group_.cost <= kWideMapCost &&
-                        (last.hint() >= 4 * kVectorWidth || last.hint() % kVectorWidth == 0);
-  // A run must not straddle two rows.
-  const bool wide_rows =
-      reduced_rank > 0 && order.run == kVectorWidth && (reduced_rank == 1 || is_multiple(last, kVectorWidth));
-  kernel.width = wide_map || wide_rows ? kVectorWidth : 1;
-  kernel.even = kernel.width == 1 || (!last.varies() && is_multiple(last, kernel.width));
-
-  // Registers are worth holding a row in only if something reads it after a reduction.
-  std::vector<bool> after_reduction(code_.size());
-  bool rereads = false;
-  for (std::size_t id = 0; id < code_.size(); ++id) {
-    const Instr& instr = code_[id];
-    after_reduction[id] = std::ranges::any_of(instr.in, [&](int in) { return in != kNoValue && after_reduction[in]; });
-    const bool per_point =
-        instr.op == Op::Reduce || (instr.op == Op::Store && !accesses_[instr.access].ignores(extents_.size() - 1));
-    rereads = rereads || (after_reduction[id] && per_point);
-    if (instr.op == Op::Reduce) after_reduction[id] = true;
-  }
-  if (!rereads || reduced_rank == 0) return;
-  const Int length = product(Ints(extents_.begin() + kernel.outer_rank, extents_.end()));
-  const Int runs = divide_up(length, order.lanes * order.run);
-  if (at_most(runs, kDeviceMaxHeld)) kernel.held = runs.varies() ? kDeviceMaxHeld : static_cast<int>(runs.hint());
 }
 
 Arg KernelDraft::argument(const Int& value) {
@@ -161,12 +120,13 @@ std::int64_t KernelDraft::argument(const ArgumentSource& source) {
   return std::ssize(arguments_) - 1;
 }
 
-Step KernelDraft::finish(Target target, bool narrow) && {
+Step KernelDraft::finish(Target target, bool narrow, const Tile& tile) && {
   auto kernel = std::make_shared<Kernel>();
+  kernel->tile = tile;
   drop_unused();
   choose_loops(*kernel);
   kernel->narrow = narrow;
-  if (target == Target::Cuda) shape_for_device(*kernel);
+  if (target == Target::Cuda) shape_for_device({extents_, accesses_, code_, group_.order, group_.cost}, *kernel);
 
   const auto& order = group_.order;
   const Arg lanes = order.lanes.varies() ? argument(order.lanes) : Arg{order.lanes.hint(), true};
@@ -175,9 +135,7 @@ Step KernelDraft::finish(Target target, bool narrow) && {
   for (const Affine& position : accesses_) {
     Access& access = kernel->accesses.emplace_back(Access{argument(position.offset), {}});
     for (const Int& stride : position.strides) access.strides.push_back(argument(stride));
-    const auto whole_vectors = [&](const Int& value) { return is_multiple(value, kernel->width); };
-    access.aligned = kernel->width > 1 && access.strides.back().is(1) && whole_vectors(position.offset) &&
-                     std::all_of(position.strides.begin(), position.strides.end() - 1, whole_vectors);
+    access.aligned = kernel->width > 1 && moves_whole_vectors(position, kernel->wide_axis(), kernel->width);
   }
   for (Instr& instr : code_) {
     using Kind = ArgumentSource::Kind;

@@ -21,13 +21,12 @@ class KernelDraft {
   int access(Instr instr, int slot, const Affine& position);
 
   /// Drops unused instructions, merges axes that every access walks as one, and decides what is compiled in.
-  Step finish(Target target, bool narrow) &&;
+  Step finish(Target target, bool narrow, const Tile& tile) &&;
 
  private:
   int intern(const Affine& position);
   void drop_unused();
   void choose_loops(Kernel& kernel);
-  void shape_for_device(Kernel& kernel);
   Arg argument(const Int& value);
   std::int64_t argument(const ArgumentSource& source);
 

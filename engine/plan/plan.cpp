@@ -1,6 +1,7 @@
 #include "engine/plan/plan.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/plan/emit.hpp"
 #include "engine/plan/partition.hpp"
@@ -45,10 +46,10 @@ Step call_step(const std::vector<Value>& values, const Value& value) {
   return step;
 }
 
-std::vector<int> owned_values(const Group& group) {
-  if (group.call != kNone) return {group.call};
+std::vector<int> owned_values(const Run& run) {
+  if (run.groups[0].call != kNone) return {run.groups[0].call};
   std::vector<int> owned;
-  for (const Item& item : group.items) {
+  for (const Item& item : run.groups | std::views::transform(&Group::items) | std::views::join) {
     if (item.role == Item::Role::Own && (owned.empty() || owned.back() != item.value)) owned.push_back(item.value);
   }
   return owned;
@@ -116,14 +117,15 @@ std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>
   at_most(largest.hint() / kExtentDrift, largest);
   const bool narrow = target == Target::Cuda && at_most(largest, kNarrowLimit);
 
-  const auto [groups, stored, cuts] = partition(values, target, fuse);
+  Partition parts = partition(values, target, fuse);
+  const auto& [groups, stored, cuts] = parts;
   plan->slots = static_cast<int>(values.size());
   std::vector<int> temporaries;
-  for (const Group& group : groups) {
-    Step step = group.call == kNone ? emit_kernel(group, values, stored, target, narrow)
-                                    : call_step(values, values[group.call]);
-    step.members = members_of(group, values, stored, cuts);
-    for (const int id : owned_values(group)) {
+  for (const Run& run : find_runs(parts, values, fuse && target == Target::Cuda)) {
+    const int call = run.groups[0].call;
+    Step step = call == kNone ? emit_kernel(run, values, stored, target, narrow) : call_step(values, values[call]);
+    for (const Group& group : run.groups) step.members.append_range(members_of(group, values, stored, cuts));
+    for (const int id : owned_values(run)) {
       const Value& value = values[id];
       const bool puts = value.is(NodeKind::Put);
       if (!stored[id] || (puts && value.operands.size() == 2)) continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <format>
+#include <map>
 #include <string>
 
 #include "jit/dependence.hpp"
@@ -36,10 +37,19 @@ struct CudaScope {
   std::vector<CudaPoint> points;
   /// The axes along which the points differ.
   AxisSet varying = 0;
-  /// The points are neighbours along the last axis, the first at a multiple of four.
+  /// The points are neighbours along the wide axis, the first at a multiple of four.
   bool is_vector = false;
+  /// Sets its variables apart from those of other scopes in the same braces.
+  std::string tag;
   /// Per instruction: nothing yet, one name, or a name for each point.
   std::vector<std::vector<std::string>> values;
+  /// The vectors that several loads share, by their first elements.
+  std::map<std::string, std::string> vectors;
+};
+
+/// One place of a number in mixed radix.
+struct CudaDigit {
+  std::string name, limit;
 };
 
 class CudaEvaluator {
@@ -50,6 +60,16 @@ class CudaEvaluator {
   }
 
   static std::string integer(const Arg& arg);
+  [[nodiscard]] std::string extent(int axis) const { return integer(kernel_.extents[axis]); }
+  /// Of the extents `begin...end`.
+  [[nodiscard]] std::string product(int begin, int end) const;
+  /// Names the point's coordinates `begin...end`, for `unflatten` to define.
+  std::vector<CudaDigit> name_axes(int begin, int end, const std::string& tag, CudaPoint& point) const;
+  /// Defines the digits of `number`, which are listed from the highest.
+  void unflatten(const std::string& number, const std::vector<CudaDigit>& digits);
+  /// Makes the scope `width` points, `step` apart along the wide axis from `first`, which has `room` from there on.
+  void take_neighbours(const CudaPoint& first, const std::string& room, const std::string& step = "1");
+
   /// The value at one point.
   [[nodiscard]] const std::string& value(int id, std::size_t point) const;
 
@@ -66,9 +86,11 @@ class CudaEvaluator {
   void emit_vector_load(int id);
   void emit_stores(int id);
   [[nodiscard]] std::string expression(int id, std::size_t point) const;
-  [[nodiscard]] std::string position(const Instr& instr, std::size_t point, const std::string& type) const;
+  [[nodiscard]] std::string position(const Access& access, std::size_t point, const std::string& type) const;
   [[nodiscard]] std::string element(const Instr& instr, std::size_t point) const;
   [[nodiscard]] std::string wanted(const Instr& instr, std::size_t point) const;
+  [[nodiscard]] bool shares_a_vector(const Instr& load) const;
+  std::string part_of_vector(const Instr& load, std::size_t point, const std::string& name);
   [[nodiscard]] bool is_vector(const Instr& instr) const;
 
   CudaWriter& writer_;

@@ -64,10 +64,11 @@ class CudaBackend final : public Backend {
   void launch(const Launch& launch) override {
     const Kernel& kernel = kernel_of(launch).kernel;
     const Function& function = kernel_of(launch).function();
-    // The kernel's one parameter is a struct of all the words.
-    const void* parameter = launch.arguments.data();
-    device().launch_with(function, {jit::cuda_block_count(kernel, launch.arguments), kernel.threads}, &parameter);
+    device().enqueue(function, {jit::cuda_block_count(kernel, launch.arguments), kernel.threads}, launch,
+                     kernel.starts_early);
   }
+
+  void submit() override { device().submit(); }
 
   void call(const Call& call) override {
     if (is_convolution(call.routine)) return device().library<Cudnn>().convolve(call);

@@ -123,7 +123,7 @@ Blas::~Blas() {
 }
 
 void Blas::multiply(const Call& call) {
-  context_.enter();
+  context_.submit();
   api_->multiply(handle_, call);
 }
 

@@ -25,6 +25,7 @@ Properties::Properties(int ordinal) : id(static_cast<DeviceId>(ordinal)) {
   int version = 0;
   query(driver.cuDriverGetVersion(&version));
   driver_major = version / 1000;
+  starts_kernels_early = architecture >= 90 && version >= 12030;
 
   std::array<char, 256> name{};
   query(driver.cuDeviceGetName(name.data(), name.size(), device));
@@ -37,10 +38,13 @@ Context::Context(const Properties& properties) : properties_(properties) {
   driver_.require(driver_.cuDevicePrimaryCtxRetain(&context_, properties.device),
                   "create a CUDA context (cuDevicePrimaryCtxRetain)");
   driver_.require(enter().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a CUDA stream (cuStreamCreate)");
+  queue_ = std::make_unique<LaunchQueue>(driver_, stream_);
 }
 
 Context::~Context() {
-  if (const auto* driver = try_enter()) driver->cuStreamDestroy(stream_);
+  if (try_enter() == nullptr) return;
+  queue_->forget_graphs();
+  driver_.cuStreamDestroy(stream_);
 }
 
 const Driver& Context::enter() const {
@@ -53,8 +57,22 @@ const Driver* Context::try_enter() const noexcept {
   return !driver_is_inherited() && driver_.cuCtxSetCurrent(context_) == CUDA_SUCCESS ? &driver_ : nullptr;
 }
 
-void Context::synchronize() const {
+const Driver* Context::try_enter_stream() const noexcept {
+  try {
+    submit();
+    return &driver_;
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+void Context::submit() const {
   enter();
+  queue_->submit();
+}
+
+void Context::synchronize() const {
+  submit();
   const Wait wait;
   blocking(
       [&] { driver_.require(driver_.cuStreamSynchronize(stream_), "finish the GPU's work (cuStreamSynchronize)"); });

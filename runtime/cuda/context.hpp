@@ -1,8 +1,10 @@
 // A device's primary context, which other libraries in the process share, and Fumo's stream in it.
 #pragma once
 
+#include <memory>
+
 #include "engine/devices.hpp"
-#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/launch_queue.hpp"
 
 namespace fumo::cuda {
 
@@ -16,6 +18,7 @@ struct Properties {
   int driver_major = 0;  ///< The newest CUDA release that the driver runs.
   std::size_t memory_bytes = 0;
   bool allocates_in_stream = false;
+  bool starts_kernels_early = false;
 };
 
 class Context {
@@ -32,7 +35,15 @@ class Context {
   /// Waits for the stream, while the front end's other threads run.
   void synchronize() const;
 
-  [[nodiscard]] CUstream stream() const { return stream_; }
+  /// Submits the queue first, so that work on the stream follows every launch so far.
+  CUstream stream() const {
+    if (!queue_->empty()) submit();
+    return stream_;
+  }
+  /// As `try_enter`, and null too if the queue cannot be submitted. After it, `stream` does not throw.
+  [[nodiscard]] const Driver* try_enter_stream() const noexcept;
+  [[nodiscard]] LaunchQueue& queue() const { return *queue_; }
+  void submit() const;
   [[nodiscard]] const Properties& properties() const { return properties_; }
 
  private:
@@ -40,6 +51,7 @@ class Context {
   Properties properties_;
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
+  std::unique_ptr<LaunchQueue> queue_;
 };
 
 }  // namespace fumo::cuda

@@ -14,6 +14,14 @@ namespace {
 
 constexpr std::int64_t kMaxBlocks = std::numeric_limits<std::int32_t>::max();
 
+unsigned checked_blocks(Grid grid) {
+  if (grid.blocks > kMaxBlocks) {
+    fail(ErrorKind::Range, std::format("a kernel needs {} blocks, and the GPU runs at most {}; split the array",
+                                       grid.blocks, kMaxBlocks));
+  }
+  return static_cast<unsigned>(grid.blocks);
+}
+
 }  // namespace
 
 Device::Device(int ordinal) {
@@ -30,7 +38,7 @@ Device::Device(int ordinal) {
 
 // Queued kernels need their modules.
 Device::~Device() {
-  if (const auto* driver = context_->try_enter()) driver->cuStreamSynchronize(context_->stream());
+  if (const auto* driver = context_->try_enter_stream()) driver->cuStreamSynchronize(context_->stream());
 }
 
 Function Device::function(const std::string& source, const char* name) {
@@ -40,16 +48,25 @@ Function Device::function(const std::string& source, const char* name) {
 
 void Device::compile(std::span<const std::string> sources) { modules_->load(sources); }
 
+void Device::enqueue(const Function& function, Grid grid, const Launch& launch, bool starts_early) {
+  const unsigned blocks = checked_blocks(grid);
+  QueuedLaunch& queued = context_->queue().add();
+  queued.function = function.handle;
+  queued.blocks = blocks;
+  queued.threads = static_cast<unsigned>(grid.threads);
+  queued.words.assign_range(launch.arguments);
+  queued.starts_early = starts_early && context_->properties().starts_kernels_early;
+  queued.in_place = launch.in_place;
+  if (context_->queue().full()) context_->submit();
+}
+
+void Device::submit() { context_->stream(); }
+
 void Device::launch_with(const Function& function, Grid grid, const void** parameter_addresses) {
-  if (grid.blocks > kMaxBlocks) {
-    fail(ErrorKind::Range, std::format("a kernel needs {} blocks, and the GPU runs at most {}; split the array",
-                                       grid.blocks, kMaxBlocks));
-  }
   if (grid.blocks == 0) return;
   const auto& driver = context_->enter();
-  driver.require(driver.cuLaunchKernel(function.handle, static_cast<unsigned>(grid.blocks), 1, 1,
-                                       static_cast<unsigned>(grid.threads), 1, 1, 0, context_->stream(),
-                                       const_cast<void**>(parameter_addresses), nullptr),
+  driver.require(driver.cuLaunchKernel(function.handle, checked_blocks(grid), 1, 1, static_cast<unsigned>(grid.threads),
+                                       1, 1, 0, context_->stream(), const_cast<void**>(parameter_addresses), nullptr),
                  "launch a kernel (cuLaunchKernel)");
 }
 

@@ -56,6 +56,9 @@ class Device {
     launch_with(function, grid, addresses);
   }
   void launch_with(const Function& function, Grid grid, const void** parameter_addresses);
+  /// A generated kernel. It may be held back until `submit`, or any other work.
+  void enqueue(const Function& function, Grid grid, const Launch& launch, bool starts_early);
+  void submit();
 
   void fill(void* address, std::uint8_t byte, std::size_t count);
   void synchronize();

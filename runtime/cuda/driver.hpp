@@ -29,8 +29,16 @@ struct Driver {
   FUMO_IMPORT(cuFuncSetAttribute);
   FUMO_IMPORT(cuGetErrorName);
   FUMO_IMPORT(cuGetErrorString);
+  FUMO_IMPORT(cuGraphAddKernelNode);
+  FUMO_IMPORT(cuGraphCreate);
+  FUMO_IMPORT(cuGraphDestroy);
+  FUMO_IMPORT(cuGraphExecDestroy);
+  FUMO_IMPORT(cuGraphExecKernelNodeSetParams);
+  FUMO_IMPORT(cuGraphInstantiate);
+  FUMO_IMPORT(cuGraphLaunch);
   FUMO_IMPORT(cuInit);
   FUMO_IMPORT(cuLaunchKernel);
+  FUMO_IMPORT(cuLaunchKernelEx);
   FUMO_IMPORT(cuLinkAddData);
   FUMO_IMPORT(cuLinkAddFile);
   FUMO_IMPORT(cuLinkComplete);

@@ -27,7 +27,7 @@ void* Memory::try_to_allocate(std::size_t bytes) {
 
 // A failure here is one that the next launch or wait reports too.
 void Memory::release(void* address) noexcept {
-  const auto* driver = context_.try_enter();
+  const auto* driver = context_.try_enter_stream();
   if (driver == nullptr) return;
   if (context_.properties().allocates_in_stream) {
     driver->cuMemFreeAsync(device_pointer(address), context_.stream());

@@ -53,6 +53,7 @@ std::shared_ptr<const Module> Modules::get(const std::string& source) {
 
 void Modules::unload_unused() {
   context_.synchronize();
+  context_.queue().forget_graphs();
   std::erase_if(loaded_, [](const auto& entry) { return entry.second.use_count() == 1; });
   limit_ = std::max(limit_, 2 * loaded_.size());
 }

@@ -15,7 +15,7 @@ constexpr std::size_t kUploadAlignment = 256;
 }  // namespace
 
 Staging::~Staging() {
-  const auto* driver = context_.try_enter();
+  const auto* driver = context_.try_enter_stream();
   if (driver == nullptr) return;
   driver->cuStreamSynchronize(context_.stream());
   for (const auto& [data, done] : segments_) {

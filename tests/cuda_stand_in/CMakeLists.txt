@@ -14,7 +14,7 @@ endfunction()
 
 add_custom_target(stand_in ALL)
 
-stand_in_library(stand_in_driver libcuda.so.1 driver.cpp streams.cpp modules.cpp gpu.cpp blocks.cpp)
+stand_in_library(stand_in_driver libcuda.so.1 driver.cpp streams.cpp modules.cpp graphs.cpp gpu.cpp blocks.cpp)
 target_link_libraries(stand_in_driver PRIVATE Boost::context)
 
 stand_in_library(stand_in_nvrtc libnvrtc.so.${CUDAToolkit_VERSION_MAJOR} nvrtc.cpp)

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "tests/cuda_stand_in/gpu.hpp"
+#include "tests/cuda_stand_in/kernel_interface.hpp"
 
 struct CUstream_st {
   int device;
@@ -15,6 +16,8 @@ struct CUstream_st {
 namespace stand_in {
 
 inline char* pointer(CUdeviceptr address) { return std::bit_cast<char*>(address); }
+
+void queue_launch(Queue& queue, CUfunction function, Dim3 grid, Dim3 block, void** addresses);
 
 /// What `stand_in_fail_after` has asked this call to return.
 CUresult injected_failure();

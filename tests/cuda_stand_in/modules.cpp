@@ -60,6 +60,13 @@ bool is_launchable(Dim3 grid, Dim3 block) {
 bool read_image(const char* path, std::string& image) { return !std::getline(std::ifstream(path), image, '\0').fail(); }
 
 }  // namespace
+
+void queue_launch(Queue& queue, CUfunction function, Dim3 grid, Dim3 block, void** addresses) {
+  const Entry* entry = &function->entry;
+  Parameters parameters(*entry, addresses);
+  queue.add(parameters.words, [=]() mutable { run_grid(*entry, grid, block, parameters.addresses().data()); });
+}
+
 }  // namespace stand_in
 
 CUresult cuModuleLoadData(CUmodule* loaded, const void* image) {
@@ -114,13 +121,15 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y,
   if (function->device != stream->device) return CUDA_ERROR_INVALID_HANDLE;
   const stand_in::Dim3 grid{blocks, blocks_y, blocks_z};
   const stand_in::Dim3 block{threads, threads_y, threads_z};
-  const auto* entry = &function->entry;
-  stand_in::Parameters parameters(*entry, addresses);
-  if (!stand_in::is_launchable(grid, block) || parameters.words.size() * sizeof(void*) > stand_in::kMaxParameterBytes) {
-    return CUDA_ERROR_INVALID_VALUE;
-  }
-  const auto run = [=]() mutable { stand_in::run_grid(*entry, grid, block, parameters.addresses().data()); };
-  return in_stream(stream, [&](Queue& queue) { queue.add(parameters.words, run); });
+  const std::size_t bytes = stand_in::Parameters(function->entry, addresses).words.size() * sizeof(void*);
+  if (!stand_in::is_launchable(grid, block) || bytes > stand_in::kMaxParameterBytes) return CUDA_ERROR_INVALID_VALUE;
+  return in_stream(stream, [&](Queue& queue) { stand_in::queue_launch(queue, function, grid, block, addresses); });
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** addresses, void** extra) {
+  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
+                        config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream, addresses,
+                        extra);
 }
 
 CUresult cuLinkCreate(unsigned /*count*/, CUjit_option* /*options*/, void** /*values*/, CUlinkState* state) {

@@ -9,7 +9,7 @@ endfunction()
 find_program(FUMO_NVCC_HOST_COMPILER NAMES ${CMAKE_CXX_COMPILER} g++-15 g++-14 g++-13 g++-12 VALIDATOR fumo_nvcc_accepts)
 if(NOT FUMO_NVCC_HOST_COMPILER)
   message(FATAL_ERROR "nvcc ${CUDAToolkit_VERSION} accepts no g++ that is installed. Add an older one (g++-12 suits "
-                      "every toolkit from 12.0 to 13.0), or leave CUDA out with -DFUMO_CUDA=OFF.")
+                      "every toolkit from 12.3 to 13.0), or leave CUDA out with -DFUMO_CUDA=OFF.")
 endif()
 
 # CUB's radix sort, as a module beside the extension. GPUs without code of their own compile the PTX once.

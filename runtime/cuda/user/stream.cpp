@@ -27,6 +27,7 @@ void Stream::require_same_device(const Context& context, const char* thing) cons
 }
 
 void Stream::follow_engine() const {
+  device_.context().submit();
   if (!engine_position_) return;
   engine_position_->record(device_.context().stream());
   wait_for(*engine_position_);
@@ -63,6 +64,7 @@ bool Stream::done() const {
 }
 
 void synchronize_all_streams(const Context& context) {
+  context.submit();
   const auto& driver = context.enter();
   const Wait wait;
   blocking([&] { driver.require(driver.cuCtxSynchronize(), "finish the GPU's work (cuCtxSynchronize)"); });

@@ -1,0 +1,164 @@
+#include "engine/plan/device_shape.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "engine/plan/order.hpp"
+
+namespace fumo {
+namespace {
+
+// With less work than this, more threads do better than wider ones.
+constexpr std::int64_t kWidePoints = 1 << 15;
+// Past this cost a kernel is bound by arithmetic, and wider threads would only lengthen its compile.
+constexpr int kWideCost = 400;
+constexpr int kBlockThreads = 256;
+constexpr int kMostBlockThreads = 1024;
+// A block takes at least this many neighbouring columns, which fill a memory sector.
+constexpr int kSectorColumns = 8;
+// Up to this length, a thread that reads a whole row still shares its sectors with its neighbours.
+constexpr int kPrivateRow = 8;
+
+class DeviceShaper {
+ public:
+  DeviceShaper(const LoopNest& loops, Kernel& kernel)
+      : loops_(loops),
+        kernel_(kernel),
+        last_(static_cast<int>(loops.extents.size()) - 1),
+        length_(product(Ints(loops.extents.begin() + kernel.outer_rank, loops.extents.end()))),
+        may_widen_(product(loops.extents).hint() >= kWidePoints && loops.cost <= kWideCost) {}
+
+  void run() {
+    if (kernel_.tiled()) {
+      shape_tiles();
+    } else if (last_ < kernel_.outer_rank) {
+      shape_map();
+    } else if (loops_.order.across) {
+      shape_columns();
+    } else {
+      shape_rows();
+    }
+    // Such a kernel cannot declare its buffers apart, without which a loop's loads would wait behind its stores.
+    const auto stores_in_loop = [&](const Instr& instr, const Affine& position) {
+      return instr.op == Op::Store && last_ >= kernel_.outer_rank && !position.ignores(last_);
+    };
+    kernel_.starts_early = kernel_.held != 0 || !any_access(stores_in_loop);
+  }
+
+ private:
+  [[nodiscard]] bool any_access(const auto& test) const {
+    return std::ranges::any_of(loops_.code, [&](const Instr& instr) {
+      return (instr.op == Op::Load || instr.op == Op::Store) && test(instr, loops_.accesses[instr.access]);
+    });
+  }
+
+  void set_width(bool wide, int axis) {
+    const Int& extent = loops_.extents[axis];
+    kernel_.width = wide ? kDeviceWidth : 1;
+    kernel_.even = !wide || (!extent.varies() && is_multiple(extent, kDeviceWidth));
+  }
+
+  void shape_tiles() {
+    kernel_.threads = kernel_.tile.threads[0] * kernel_.tile.threads[1];
+    kernel_.width = kDeviceWidth;
+    kernel_.even = is_multiple(loops_.extents.back(), kDeviceWidth);
+  }
+
+  void shape_map() {
+    const std::int64_t columns = loops_.extents.back().hint();
+    kernel_.threads = kBlockThreads;
+    set_width(may_widen_ && (columns >= 4 * kDeviceWidth || columns % kDeviceWidth == 0), last_);
+    if (kernel_.width == 1) return;
+    if (columns >= 4 * kDeviceWidth) kernel_.band_axis = transposed_axis();
+    // Neighbours that are stored one at a time would each write part of a sector.
+    kernel_.spread = any_access([&](const Instr& instr, const Affine& position) {
+      return instr.op == Op::Store && !moves_whole_vectors(position, last_, kDeviceWidth);
+    });
+    if (kernel_.spread) kernel_.even = false;
+  }
+
+  /// An outer axis along which some access runs through memory, while it jumps along the last.
+  [[nodiscard]] int transposed_axis() const {
+    for (int axis = last_ - 1; axis >= 0; --axis) {
+      const auto runs_along = [&](const Instr& /*instr*/, const Affine& position) {
+        const std::int64_t step = std::abs(position.stride(axis).hint());
+        return step != 0 && step <= 2 && std::abs(position.stride(last_).hint()) > step;
+      };
+      if (any_access(runs_along)) return axis;
+    }
+    return kNoValue;
+  }
+
+  void shape_columns() {
+    const int axis = kernel_.outer_rank - 1;
+    const bool counts_chunks = axis == 0 && loops_.order.chunk.hint() != 0;
+    const bool wide = may_widen_ && !counts_chunks && is_multiple(loops_.extents[axis], kDeviceWidth);
+    kernel_.width = wide ? kDeviceWidth : 1;
+    kernel_.even = true;
+    kernel_.threads = block_for(loops_.order.lanes * (kSectorColumns / kernel_.width));
+    hold_rows(kDeviceMaxHeld / kDeviceWidth);
+  }
+
+  void shape_rows() {
+    const auto& order = loops_.order;
+    kernel_.threads = block_for(order.lanes);
+    // A run must not straddle two rows.
+    set_width(
+        order.run == kDeviceWidth && (last_ == kernel_.outer_rank || is_multiple(loops_.extents.back(), kDeviceWidth)),
+        last_);
+    const auto streams = [&](const Instr& /*instr*/, const Affine& position) {
+      return !position.ignores(kernel_.outer_rank - 1) && !position.ignores(last_);
+    };
+    if (!length_.varies() && length_.hint() > kPrivateRow && length_.hint() <= kSequentialPoints &&
+        any_access(streams)) {
+      kernel_.relay = static_cast<int>(std::bit_ceil<std::uint64_t>(divide_up(length_, order.run).hint()));
+      kernel_.held = 1;
+    } else {
+      hold_rows(kDeviceMaxHeld / order.run);
+    }
+  }
+
+  static int block_for(const Int& least) {
+    int threads = kBlockThreads;
+    while (threads < kMostBlockThreads && least > threads) threads *= 2;
+    return threads;
+  }
+
+  /// Registers are worth holding a row in only if something reads it after a reduction.
+  void hold_rows(int most_runs) {
+    std::vector<bool> after_reduction;
+    bool rereads = false;
+    for (const Instr& instr : loops_.code) {
+      const bool after = std::ranges::any_of(instr.in, [&](int in) { return in != kNoValue && after_reduction[in]; });
+      const bool per_point =
+          instr.op == Op::Reduce || (instr.op == Op::Store && !loops_.accesses[instr.access].ignores(last_));
+      rereads = rereads || (after && per_point);
+      after_reduction.push_back(after || instr.op == Op::Reduce);
+    }
+    if (!rereads) return;
+    const Int runs = divide_up(length_, loops_.order.lanes * loops_.order.run);
+    if (at_most(runs, most_runs)) kernel_.held = runs.varies() ? most_runs : static_cast<int>(runs.hint());
+  }
+
+  const LoopNest& loops_;
+  Kernel& kernel_;
+  int last_;
+  Int length_;
+  bool may_widen_;
+};
+
+}  // namespace
+
+void shape_for_device(const LoopNest& loops, Kernel& kernel) { DeviceShaper(loops, kernel).run(); }
+
+bool moves_whole_vectors(const Affine& position, int axis, int width) {
+  const Int step = position.stride(axis);
+  bool whole = !step.varies() && step.hint() == 1 && is_multiple(position.offset, width);
+  for (int other = 0; other < std::ssize(position.strides); ++other) {
+    whole = whole && (other == axis || is_multiple(position.strides[other], width));
+  }
+  return whole;
+}
+
+}  // namespace fumo

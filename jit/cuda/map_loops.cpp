@@ -1,0 +1,73 @@
+// A map gives each thread `width` points of a row. With a band axis, threads go across a few columns, then down the
+// band, so that a warp fills whole sectors of operands that lie either way.
+#include "jit/cuda/loops.hpp"
+
+namespace fumo::jit {
+namespace {
+
+constexpr std::int64_t kBandRows = 32;
+
+/// The threads that lie side by side in a band.
+int band_columns(const Kernel& kernel) { return kernel.spread ? 8 : 4; }
+
+std::int64_t band_rows(const Kernel& kernel) {
+  const Arg& extent = kernel.extents[kernel.band_axis];
+  return extent.fixed ? std::min(extent.value, kBandRows) : kBandRows;
+}
+
+/// Gives the distance between a thread's points.
+std::string place_in_bands(CudaWriter& out, CudaEvaluator& code, const Kernel& kernel, std::vector<CudaDigit> digits) {
+  const int columns = band_columns(kernel);
+  const std::int64_t rows = band_rows(kernel);
+  const CudaDigit band = digits[kernel.band_axis];
+  out.line("const Index bands = ({} + {}) / {};", band.limit, rows - 1, rows);
+  out.line("const Index strips = ({} + {}) / {};", digits.back().limit, columns * kernel.width - 1,
+           columns * kernel.width);
+  digits[kernel.band_axis] = {"band", "bands"};
+  digits.back() = {"strip", "strips"};
+  digits.push_back({"row", std::to_string(rows)});
+  digits.push_back({"column", std::to_string(columns)});
+  code.unflatten("thread", digits);
+  out.line("const Index {} = band * {} + row;", band.name, rows);
+  out.line("const Index start = strip * {} + column * {};", columns * kernel.width, kernel.spread ? 1 : kernel.width);
+  out.line("if (c0 >= {} || {} >= {} || start >= {}) return;", code.extent(0), band.name, band.limit,
+           code.extent(kernel.rank() - 1));
+  return kernel.spread ? std::to_string(columns) : "1";
+}
+
+std::string place_in_rows(CudaWriter& out, CudaEvaluator& code, const Kernel& kernel, std::vector<CudaDigit> digits) {
+  out.line("const Index columns = ({} + {}) / {};", digits.back().limit, kernel.width - 1, kernel.width);
+  out.line("if (thread >= {} * columns) return;", code.product(0, kernel.rank() - 1));
+  digits.back() = {"column", "columns"};
+  code.unflatten("thread", digits);
+  out.line("const Index start = column * {};", kernel.spread ? 1 : kernel.width);
+  return kernel.spread ? "columns" : "1";
+}
+
+}  // namespace
+
+void print_map(CudaWriter& out, const Kernel& kernel) {
+  const Dependence dependence(kernel);
+  CudaEvaluator code(out, kernel, dependence);
+  CudaPoint first{std::vector<std::string>(kernel.rank()), "", false};
+  const auto digits = code.name_axes(0, kernel.rank(), "", first);
+  first.coordinates.back() = "start";
+  out.line("const Index thread = Index(blockIdx.x) * {} + threadIdx.x;", kernel.threads);
+  const std::string step = (kernel.band_axis == kNoValue ? place_in_rows : place_in_bands)(out, code, kernel, digits);
+  code.take_neighbours(first, digits.back().limit + " - start", step);
+  code.evaluate(dependence.final_stores);
+}
+
+std::int64_t map_blocks(const Kernel& kernel, Arguments arguments) {
+  const std::int64_t last = kernel.extents.back().get(arguments);
+  std::int64_t rows = kernel.outer_points(arguments) / last;
+  std::int64_t columns = parts_of(last, kernel.width);
+  if (kernel.band_axis != kNoValue) {
+    const std::int64_t along = kernel.extents[kernel.band_axis].get(arguments);
+    rows = rows / along * parts_of(along, band_rows(kernel)) * band_rows(kernel);
+    columns = parts_of(columns, band_columns(kernel)) * band_columns(kernel);
+  }
+  return parts_of(rows * columns, kernel.threads);
+}
+
+}  // namespace fumo::jit

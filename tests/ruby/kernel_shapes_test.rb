@@ -1,0 +1,145 @@
+# frozen_string_literal: true
+
+require_relative "test_helper"
+
+# Sizes and layouts that reach each way in which a GPU's kernel deals points out to threads, against plain Ruby.
+class KernelShapesTest < Minitest::Test
+  def sample(type, *shape) = stored(type.cast(Fumo::Int64.new(*shape).seq**2 * 31 % 1009 - 500))
+
+  def on_gpu? = Fumo.backend == :cuda
+
+  def plain_stencil(rows)
+    rows.each_with_index.map do |row, y|
+      row.each_with_index.map do |value, x|
+        inside = y.between?(1, rows.size - 2) && x.between?(2, row.size - 2)
+        inside ? value * 0.5 + (rows[y - 1][x] - rows[y + 1][x + 1] + row[x - 2]) * 0.25 : value
+      end
+    end
+  end
+
+  def test_steps_of_a_stencil_share_launches
+    [[70, 132], [67, 65]].each do |shape|
+      grid = sample(Fumo::DFloat, *shape)
+      expected = 4.times.inject(grid.to_a) { |rows, _| plain_stencil(rows) }
+      assert_launches(on_gpu? ? 2 : 1..4) do
+        4.times do
+          grid[1..-2, 2..-2] =
+            grid[1..-2, 2..-2] * 0.5 + (grid[..-3, 2..-2] - grid[2.., 3..] + grid[1..-2, ..-4]) * 0.25
+        end
+        Fumo.eval(grid)
+      end
+      assert_array expected, grid
+    end
+  end
+
+  def test_a_stencil_keeps_the_steps_that_are_asked_for
+    wave = [sample(Fumo::Int32, 5001), sample(Fumo::Int32, 5001) + 1]
+    expected = wave.map(&:to_a)
+    6.times do
+      before, now = wave.last(2)
+      wave << now.dup.tap { |after| after[1..-2] = now[..-3] + now[2..] - before[1..-2] + now[1..-2] / 7 }
+      old, line = expected.last(2)
+      expected << [line[0], *(1..4999).map do |i|
+                              line[i - 1] + line[i + 1] - old[i] + line[i].quo(7).truncate
+                            end, line[-1]]
+    end
+    Fumo.eval(wave[4], wave[7])
+
+    assert_equal expected, wave.map(&:to_a)
+  end
+
+  def test_a_shift_may_run_over_the_end_of_a_row
+    grid = sample(Fumo::Int32, 65, 68)
+    weights = sample(Fumo::Int32, 68)
+    expected = grid.flatten.to_a
+    factors = weights.to_a
+    3.times do
+      flat = grid.reshape(65 * 68)
+      shifted = flat.dup.tap { |line| line[1..-2] = flat[..-3] - flat[2..] }
+      grid = (shifted.reshape(65, 68) + weights) % 1000
+      expected = [expected[0], *expected.each_cons(3).map { |a, _, b| a - b }, expected[-1]]
+      expected = expected.each_with_index.map { |value, i| (value + factors[i % 68]) % 1000 }
+    end
+
+    assert_array expected, grid.flatten
+  end
+
+  def test_transposed_and_ragged_maps
+    [[200, 172], [171, 203], [3, 11_001]].each do |shape|
+      matrix = sample(Fumo::Int32, *shape.reverse)
+      column = sample(Fumo::Int32, shape[0], 1)
+      expected = matrix.to_a.transpose.zip(column.to_a).map { |row, (term)| row.map { _1 + term } }
+
+      assert_array expected, matrix.transpose + column
+      assert_array expected, stored(matrix.transpose.dup) + column
+    end
+  end
+
+  def test_a_transposed_middle_axis
+    cube = sample(Fumo::Int16, 5, 100, 70)
+
+    assert_array cube.to_a.map(&:transpose), cube.transpose(0, 2, 1) * 1
+  end
+
+  def test_reductions_down_columns
+    [[300, 120], [20, 2000], [17_000, 8], [301, 121]].each do |shape|
+      matrix = sample(Fumo::DFloat, *shape)
+      columns = matrix.to_a.transpose
+
+      assert_array columns.map(&:sum), matrix.sum(axis: 0)
+      assert_array columns.map { |column| column.max.then { |top| column.map { _1 - top } } }.transpose,
+                   matrix - matrix.max(axis: 0)
+    end
+  end
+
+  def test_rows_of_every_kind
+    [[300, 12], [300, 30], [7, 333], [130, 8200]].each do |shape|
+      matrix = sample(Fumo::SFloat, *shape)
+      expected = matrix.to_a.map { |row| row.sum.then { |total| row.map { _1 - total } } }
+
+      assert_array expected, matrix - matrix.sum(axis: 1, keepdims: true)
+    end
+  end
+
+  def test_a_short_row_is_added_in_order
+    matrix = stored(Fumo::DFloat.new(400, 23).rand * 10**Fumo::DFloat.new(400, 23).rand(-9, 9))
+
+    assert_array matrix.to_a.map { |row| row.inject(0.0, :+) }, matrix.sum(axis: 1)
+  end
+
+  def test_a_long_product_with_few_results
+    left = stored(sample(Fumo::SFloat, 3, 33_000) % 5)
+    right = stored(sample(Fumo::SFloat, 33_000, 8) % 3)
+    columns = right.to_a.transpose
+
+    assert_array left.to_a.map { |row| columns.map { |column| row.zip(column).sum { |a, b| a * b } } }, left.dot(right)
+  end
+
+  def test_many_reductions_in_one_kernel
+    vector = sample(Fumo::DFloat, 8000)
+    values = vector.to_a
+    30.times do
+      vector -= vector.max
+      top = values.max
+      values = values.map { (_1 - top) * -1 }
+      vector *= -1
+    end
+
+    assert_array values, vector
+  end
+
+  def test_launches_that_repeat_take_each_turns_arguments
+    matrix = sample(Fumo::Int64, 90, 70)
+    rows = matrix.to_a
+    8.times do |turn|
+      part = matrix[turn..(60 + 2 * turn), true]
+      result = 3.times.inject(part) { |m, _| (m + m.sum(axis: 0) + m.max(axis: 1, keepdims: true) + turn) % 97 }
+      expected = 3.times.inject(rows[turn..(60 + 2 * turn)]) do |m, _|
+        sums = m.transpose.map(&:sum)
+        m.map { |row| row.max.then { |top| row.zip(sums).map { |value, sum| (value + sum + top + turn) % 97 } } }
+      end
+
+      assert_array expected, result
+    end
+  end
+end
