@@ -1,8 +1,10 @@
 #include "engine/variables.hpp"
 
+#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <format>
@@ -85,9 +87,10 @@ Syntax any_text(std::string Settings::* field, const char* accepts) {
 
 /// As Cumo reads its switches.
 Syntax cumo_switch(void (*set)(Settings&, bool)) {
-  return {"OFF, NO or 0; anything else is on",
+  return {"off, no, false or 0, in any case; anything else is on",
           [=](Settings& settings, std::string_view text) {
-            set(settings, text != "OFF" && text != "NO" && text != "0");
+            const auto says = [&](const char* word) { return strcasecmp(std::string(text).c_str(), word) == 0; };
+            set(settings, std::ranges::none_of(std::array{"off", "no", "false", "0"}, says));
             return true;
           },
           nullptr};

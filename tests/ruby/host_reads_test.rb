@@ -41,6 +41,8 @@ class HostReadsTest < Minitest::Test
     assert_equal [0, 3], Cumo::DFloat.new(0, 3).to_numo.shape
     assert_same_array Numo::DFloat.cast(2), Cumo::DFloat.cast(2).to_numo
     assert_raises(TypeError) { Cumo::NArray.from_numo([1, 2]) }
+    assert_array [1.0, 2.0], Cumo::NArray.to_numo(copy), Numo::SFloat
+    assert_raises(TypeError) { Cumo::NArray.to_numo([1, 2]) }
     assert_array [1, 2], Fumo::NArray.cast(Numo::Int8[1, 2]), Fumo::Int8
   end
 end

@@ -55,7 +55,7 @@ class LoadingTest < Minitest::Test
   end
 
   def test_compatible_mode_follows_the_environment
-    { nil => false, "OFF" => false, "0" => false, "NO" => false, "ON" => true, "1" => true }.each do |setting, enabled|
+    { nil => false, "" => false, "off" => false, "0" => false, "NO" => false, "ON" => true }.each do |setting, enabled|
       answer = in_child("[Cumo.compatible_mode_enabled?, Cumo::Int32[1, 2].sum.is_a?(Integer)]",
                         feature: "fumo/cumo", env: { "CUMO_COMPATIBLE_MODE" => setting })
       assert_equal [enabled, enabled], answer, setting.inspect

@@ -23,11 +23,12 @@ class SettingsTest < Minitest::Test
   def test_config_shows_what_is_in_force
     only_in_the_plain_pass
     env = { "FUMO_CACHE_SIZE" => "2048k", "CUMO_SHOW_WARNING" => "yes", "CUMO_SHOW_WARNING_ONCE" => "NO",
-            "CUMO_MEMORY_POOL" => "OFF", "FUMO_MEMORY_POOL" => "1" }
+            "CUMO_MEMORY_POOL" => "OFF", "FUMO_MEMORY_POOL" => "1", "CUMO_ALLOW_TF32" => "false" }
     rows = fumo!("config", "--json", env: env).json.to_h { |row| [row[:name], row.values_at(:value, :set)] }
 
     assert_equal [["2M", true], ["1", false], ["1", true], ["1024", false]],
                  rows.values_at("FUMO_CACHE_SIZE", "FUMO_WARN_WAITS", "FUMO_MEMORY_POOL", "FUMO_HOST_LIMIT")
+    assert_equal "0", rows.fetch("FUMO_ALLOW_TF32").first
   end
 
   def test_a_bad_value_is_refused_with_what_is_accepted

@@ -9,5 +9,5 @@ Fumo::Namespace.replace(:Cumo, version: "0.9.0",
 module Cumo
   VERSION = NArray::VERSION
 
-  enable_compatible_mode unless %w[OFF NO 0].include?(ENV.fetch("CUMO_COMPATIBLE_MODE", "OFF"))
+  enable_compatible_mode unless ENV.fetch("CUMO_COMPATIBLE_MODE", "").match?(/\A(off|no|false|0|)\z/i)
 end

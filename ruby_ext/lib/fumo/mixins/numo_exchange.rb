@@ -63,6 +63,12 @@ module Fumo
 
           cast(NumoExchange.transfer(array, namespace))
         end
+
+        def to_numo(array)
+          return array.to_numo if array.is_a?(namespace::NArray)
+
+          raise TypeError, "to_numo needs a #{namespace}::NArray, not #{array.class}"
+        end
       end
     end
   end
