@@ -11,7 +11,7 @@ require_relative "api/report"
 require_relative "api/timer"
 
 options = { sizes: [16, 10**4, 10**7], layouts: ApiBench::Inputs::LAYOUTS, library: "fumo", float: "DFloat",
-            seconds: 0.02, clock: "wall" }
+            seconds: 0.02, longest: Float::INFINITY, clock: "wall" }
 parser = OptionParser.new("usage: bin/ruby bench/api.rb [options]") do |flags|
   flags.on("--only NAMES", Array, "methods (sum), cases (float#sum) or kinds of input (bit)")
   flags.on("--sizes COUNTS", Array, "element counts (16,1e4,1e7)") { |counts| counts.map { |n| Float(n).to_i } }
@@ -19,6 +19,7 @@ parser = OptionParser.new("usage: bin/ruby bench/api.rb [options]") do |flags|
   flags.on("--library FEATURE", %w[fumo fumo/numo fumo/cumo], "what to time, in compatible mode (fumo)")
   flags.on("--float DTYPE", %w[DFloat SFloat], "the dtype of float inputs (DFloat)")
   flags.on("--seconds S", Float, "time to spend on a measurement, if one call takes less (0.02)")
+  flags.on("--longest S", Float, "use a tenth of the size where a smaller one shows that a call would take longer")
   flags.on("--clock KIND", %w[wall cpu], "cpu, with FUMO_THREADS=1, suits a busy machine (wall)")
   flags.on("--top N", Integer, "print only the N worst rows")
   flags.on("--check", "only check that no public method is missed")
@@ -43,10 +44,16 @@ fumo = ApiBench::Timer.start(options[:library], **settings) or abort "cannot loa
 numo = ApiBench::Timer.start("numo/narray", **settings)
 warn "Numo is not installed, so only Fumo is timed." unless numo
 
-rows = options[:sizes].product(options[:layouts]).flat_map do |size, layout|
+rows = []
+options[:sizes].sort.product(options[:layouts]).each do |size, layout|
   warn "#{size} elements, #{layout}"
-  cases.select { |kase| kase.takes_array? || layout == options[:layouts].first }.map do |kase|
-    ApiBench::Row.new(kase, size, layout, fumo.time(kase, size, layout), numo&.time(kase, size, layout))
+  chosen = cases.select { |kase| kase.takes_array? || layout == options[:layouts].first }
+  smaller = rows.select { |row| row.layout == layout }.to_h { |row| [row.kase, row] }
+  by_size = chosen.group_by { |kase| smaller[kase]&.takes_longer?(options[:longest], size) ? size / 10 : size }
+  by_size.each do |elements, group|
+    rows += group.map do |kase|
+      ApiBench::Row.new(kase, elements, layout, *[fumo, numo].map { |timer| timer&.time(kase, elements, layout) })
+    end
   end
 end
 [fumo, numo].compact.each(&:stop)

@@ -25,6 +25,9 @@ module ApiBench
       @finish = finish
     end
 
+    # Grows with each input that is made.
+    def made = instance_variables.size
+
     # Two operands, and one that cases may overwrite. Floats lie in (0, 1) and integers in 1..100.
     def a = @a ||= laid_out(type, 1)
     def b = @b ||= laid_out(type, 2)

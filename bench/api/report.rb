@@ -8,6 +8,10 @@ module ApiBench
     # Above 1, Fumo is slower.
     def ratio = (fumo / numo if fumo.is_a?(Float) && numo.is_a?(Float))
 
+    def takes_longer?(seconds, size)
+      kase.moves_data && [fumo, numo].grep(Float).any? { |time| time * size / elements > seconds }
+    end
+
     def badness = [failed? ? 1 : 0, ratio || 0, fumo.is_a?(Float) ? fumo : 0]
   end
 

@@ -10,11 +10,9 @@ module ApiBench
   class Worker
     # Fumo interprets work that it has not seen before, and compiles it when it comes again.
     WARM_UP_CALLS = 3
-    # Long enough for a heap to stop growing, so that what is measured is not the first touch of fresh pages.
-    WARM_UP_SECONDS = 0.02
     BATCHES = 3
-    # A call this long is measured well enough by one run, and compiling is lost in it.
-    LONG_CALL = 0.5
+    # A call this long is measured well enough by one run.
+    LONG_CALL = 0.04
     CLOCKS = { "wall" => Process::CLOCK_MONOTONIC, "cpu" => Process::CLOCK_PROCESS_CPUTIME_ID }.freeze
 
     def initialize(space, float:, seconds:, clock:)
@@ -30,7 +28,7 @@ module ApiBench
       inputs = inputs_for(kase.kind, size, layout)
       return unless receiver_of(kase, inputs).respond_to?(kase.name)
 
-      measure(step_for(kase, inputs))
+      measure(kase, inputs)
     rescue StandardError, NotImplementedError => e
       "#{e.class}: #{e.message[0, 80]}"
     end
@@ -52,11 +50,25 @@ module ApiBench
       end
     end
 
-    # The first call makes the inputs, and shows what kind of result has to be stored.
-    def step_for(kase, inputs)
+    # The first call makes the inputs that are missing, and shows what kind of result has to be stored.
+    def measure(kase, inputs)
+      made = inputs.made
+      result = nil
+      first = seconds_per_call(-> { result = kase.call.call(inputs, kase.name) }, 1)
+      return first if first > LONG_CALL && inputs.made == made && !@lazy
+
+      step = step_for(kase, inputs, result)
+      result = nil
+      estimate = warm_up(step)
+      return estimate if estimate > LONG_CALL
+
+      count = (@seconds / BATCHES / estimate).ceil
+      Array.new(estimate > @seconds ? 1 : BATCHES) { seconds_per_call(step, count) }.min
+    end
+
+    def step_for(kase, inputs, result)
       call = kase.call
       name = kase.name
-      result = call.call(inputs, name)
       return -> { call.call(inputs, name) } unless @lazy && kase.moves_data
       return -> { Fumo.eval(call.call(inputs, name)) } if pending?(result)
       return -> { Fumo.eval(*call.call(inputs, name)) } if result.is_a?(Array) && pending?(result.first)
@@ -66,23 +78,13 @@ module ApiBench
 
     def pending?(result) = result.is_a?(@space::NArray) && !result.is_a?(@space::RObject)
 
-    def measure(step)
-      estimate = warm_up(step)
-      return estimate if estimate > LONG_CALL
-
-      count = (@seconds / BATCHES / estimate).ceil
-      Array.new(BATCHES) { seconds_per_call(step, count) }.min
-    end
-
-    # Gives an estimate of the seconds per call.
+    # Runs for about as long as the measurement will, so that heaps have stopped growing, and gives the seconds per
+    # call.
     def warm_up(step)
-      estimate = nil
-      (@lazy ? WARM_UP_CALLS : 1).times do
-        estimate = seconds_per_call(step, 1)
-        return estimate if estimate > LONG_CALL
-      end
+      estimate = seconds_per_call(step, 1)
+      (WARM_UP_CALLS - 1).times { estimate = seconds_per_call(step, 1) if @lazy && estimate < WARM_UP_CALLS * LONG_CALL }
       count = 1
-      estimate = seconds_per_call(step, count *= 2) while estimate * count * 2 < WARM_UP_SECONDS
+      estimate = seconds_per_call(step, count *= 2) while estimate * count * 4 < @seconds
       estimate
     end
 
