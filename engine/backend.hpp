@@ -88,6 +88,8 @@ class Backend {
   virtual std::unique_ptr<Executable> adopt(const Kernel& kernel) = 0;
   /// Called with all of a flush's launches before the first. Compiles what they lack.
   virtual void prepare(std::span<const Launch> launches) = 0;
+  /// Completes the compiles that `prepare` left for later.
+  virtual void finish_compiling() {}
   virtual void launch(const Launch& launch) = 0;
   virtual void call(const Call& call) = 0;
   /// Called after a flush's last launch, until which a back end may hold launches back. If a held launch fails, it is

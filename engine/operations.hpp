@@ -108,7 +108,7 @@ bool contains(const Array& array, std::int64_t value);
 
 /// Computes the arrays in one flush, without waiting for the device.
 void evaluate(std::span<const Array> arrays);
-/// Finishes pending writes to storages that had a buffer, and waits for the device.
+/// Finishes pending writes to storages that had a buffer, and waits for the device and the compiler.
 void synchronize();
 bool runs_on_gpu();
 Counters read_counters();

@@ -75,38 +75,29 @@ void unload(void* tracker) {
   api.OrcReleaseResourceTracker(static_cast<LLVMOrcResourceTrackerRef>(tracker));
 }
 
-/// A source that is not loaded yet.
-struct Miss {
-  const std::string* source;
-  const DiskCache* cache;
-  std::string symbol{};
-  std::string object{};
-  bool compiled = false;
-
-  void build() {
-    // Kernels share one namespace, and the name is in the cached object, so it comes from the source.
-    const XXH128_hash_t hash = XXH3_128bits(source->data(), source->size());
-    symbol = std::format("kernel_{:016x}{:016x}", hash.high64, hash.low64);
-    const std::string key = object_code_settings() + '\n' + *source;
-    dump_source(*source, "ll");
-    auto cached = cache->load(key);
-    compiled = !cached;
-    object = cached ? std::move(*cached) : emit_object_code(*source, symbol);
-    if (compiled) cache->store(key, object, std::format("cpu {}", title_of(*source)));
-  }
-};
-
 }  // namespace
 
-HostCode::HostCode(std::string source, const std::string& symbol, const std::string& object)
-    : source_(std::move(source)) {
+HostObject build_for_host(std::string source, const DiskCache& cache) {
+  // Kernels share one namespace, and the name is in the cached object, so it comes from the source.
+  const XXH128_hash_t hash = XXH3_128bits(source.data(), source.size());
+  std::string symbol = std::format("kernel_{:016x}{:016x}", hash.high64, hash.low64);
+  const std::string key = object_code_settings() + '\n' + source;
+  dump_source(source, "ll");
+  auto cached = cache.load(key);
+  std::string code = cached ? std::move(*cached) : emit_object_code(source, symbol);
+  if (!cached) cache.store(key, code, std::format("cpu {}", title_of(source)));
+  return {std::move(source), std::move(symbol), std::move(code), !cached};
+}
+
+HostCode::HostCode(HostObject object) : source_(std::move(object.source)) {
   const LlvmApi& api = llvm();
   LLVMOrcResourceTrackerRef tracker = api.OrcJITDylibCreateResourceTracker(linker->library);
   auto until_loaded = owned<void>(tracker, unload);
-  LLVMMemoryBufferRef buffer = api.CreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), symbol.c_str());
+  const char* symbol = object.symbol.c_str();
+  LLVMMemoryBufferRef buffer = api.CreateMemoryBufferWithMemoryRangeCopy(object.code.data(), object.code.size(), symbol);
   api.require(api.OrcLLJITAddObjectFileWithRT(linker->jit, tracker, buffer), "load a kernel");
   LLVMOrcExecutorAddress address = 0;
-  api.require(api.OrcLLJITLookup(linker->jit, &address, symbol.c_str()), "link a kernel");
+  api.require(api.OrcLLJITLookup(linker->jit, &address, symbol), "link a kernel");
   entry_ = reinterpret_cast<HostEntry>(address);  // NOLINT(performance-no-int-to-ptr)
   tracker_ = until_loaded.release();
 }
@@ -124,35 +115,34 @@ LlvmCompiler::LlvmCompiler(DiskCache cache, MathLookup math) : cache_(std::move(
   static_cast<void>(std::atexit([] { linker->exiting = true; }));
 }
 
-LlvmCompiler::Batch LlvmCompiler::compile(std::span<const std::string> sources, Spread spread) const {
+LlvmCompiler::Batch LlvmCompiler::compile(std::span<const std::string> sources, Spread spread,
+                                          std::vector<HostObject> built) const {
   const std::lock_guard lock(llvm_in_use());
-  std::vector<Miss> misses;
+  const auto first_miss = std::ssize(built);
   for (const std::string& source : sources) {
-    const auto is_same = [&](const Miss& miss) { return *miss.source == source; };
-    if (!linker->loaded.contains(source) && std::ranges::none_of(misses, is_same)) misses.push_back({&source, &cache_});
+    if (linker->loaded.contains(source) || std::ranges::contains(built, source, &HostObject::source)) continue;
+    built.emplace_back().source = source;
   }
-  Miss* const first = misses.data();
-  const auto build = [](const void* context, std::int64_t begin, std::int64_t end) {
-    for (auto i = begin; i < end; ++i) (*static_cast<Miss* const*>(context))[i].build();
+  const auto build = [&](std::int64_t miss) {
+    HostObject& object = built[first_miss + miss];
+    object = build_for_host(std::move(object.source), cache_);
   };
-  spread(std::ssize(misses), 1, build, &first);
+  const auto build_some = [](const void* context, std::int64_t begin, std::int64_t end) {
+    for (auto miss = begin; miss < end; ++miss) (*static_cast<decltype(&build)>(context))(miss);
+  };
+  spread(std::ssize(built) - first_miss, 1, build_some, &build);
 
   Batch batch;
   std::vector<std::shared_ptr<const HostCode>> fresh;
-  for (const Miss& miss : misses) {
-    const auto& code = fresh.emplace_back(std::make_shared<HostCode>(*miss.source, miss.symbol, miss.object));
+  for (HostObject& object : built) {
+    if (linker->loaded.contains(object.source)) continue;
+    ++(object.compiled ? batch.compiles : batch.disk_hits);
+    log(LogLevel::Debug, "{} {}, {} bytes", object.compiled ? "compiled" : "loaded", object.symbol, object.code.size());
+    const auto& code = fresh.emplace_back(std::make_shared<HostCode>(std::move(object)));
     linker->loaded.emplace(code->source(), code);
-    ++(miss.compiled ? batch.compiles : batch.disk_hits);
-    log(LogLevel::Debug, "{} {}, {} bytes", miss.compiled ? "compiled" : "loaded", miss.symbol, miss.object.size());
   }
   for (const std::string& source : sources) batch.code.push_back(linker->loaded.at(source).lock());
   return batch;
-}
-
-bool precompile_for_host(const std::string& source, const DiskCache& cache) {
-  Miss miss{&source, &cache};
-  miss.build();
-  return miss.compiled;
 }
 
 }  // namespace fumo::jit

@@ -12,10 +12,19 @@
 
 namespace fumo::jit {
 
+/// A kernel's machine code, before it is loaded.
+struct HostObject {
+  std::string source, symbol, code;
+  bool compiled = false;  ///< Rather than found in the cache.
+};
+
+/// Takes the source's code from the cache, or compiles it and puts it there. It needs no lock, but a large stack.
+HostObject build_for_host(std::string source, const DiskCache& cache);
+
 /// A loaded kernel. Its memory is freed with it.
 class HostCode {
  public:
-  HostCode(std::string source, const std::string& symbol, const std::string& object);
+  explicit HostCode(HostObject object);
   ~HostCode();
   HostCode(const HostCode&) = delete;
   HostCode& operator=(const HostCode&) = delete;
@@ -46,15 +55,13 @@ class LlvmCompiler {
   /// Loads LLVM, or throws a back-end error that says why it cannot.
   LlvmCompiler(DiskCache cache, MathLookup math);
 
-  /// Each source is a `HostSource::text`. Equal ones share their code for as long as it lives.
-  [[nodiscard]] Batch compile(std::span<const std::string> sources, Spread spread) const;
+  /// Each source is a `HostSource::text`. Equal ones share their code for as long as it lives. What is among `built`
+  /// is only loaded.
+  [[nodiscard]] Batch compile(std::span<const std::string> sources, Spread spread,
+                              std::vector<HostObject> built = {}) const;
 
  private:
   DiskCache cache_;
 };
-
-/// Puts the source's code in the cache without loading it, and tells whether that took a compile. It needs no lock,
-/// but a large stack.
-bool precompile_for_host(const std::string& source, const DiskCache& cache);
 
 }  // namespace fumo::jit

@@ -43,7 +43,7 @@ std::vector<KernelSource> sources_for(std::span<const RecordedGraph> graphs, Tar
 bool precompile(const std::string& source, int architecture) {
   if (architecture != kHostArchitecture) return cuda::precompile(source, architecture);
   // The caller's stack may be too small for LLVM.
-  return std::async(std::launch::async, [&] { return jit::precompile_for_host(source, DiskCache::configured()); })
+  return std::async(std::launch::async, [&] { return jit::build_for_host(source, DiskCache::configured()).compiled; })
       .get();
 }
 

@@ -10,6 +10,9 @@ namespace fumo {
 /// Makes the engine use the back end that the settings ask for. Loads nothing yet.
 void install_runtime();
 
+/// Call it before `exit`, which would destroy LLVM under a worker that is compiling.
+void prepare_to_exit();
+
 std::unique_ptr<Backend> make_cpu_backend();
 /// Throws a back-end error that names the cause where there is no usable GPU.
 std::unique_ptr<Backend> make_cuda_backend();

@@ -82,9 +82,12 @@ module ApiBench
     # call.
     def warm_up(step)
       estimate = seconds_per_call(step, 1)
-      (WARM_UP_CALLS - 1).times { estimate = seconds_per_call(step, 1) if @lazy && estimate < WARM_UP_CALLS * LONG_CALL }
+      if @lazy && estimate < WARM_UP_CALLS * LONG_CALL
+        seconds_per_call(step, WARM_UP_CALLS - 1)
+        estimate = seconds_per_call(step, 1)
+      end
       count = 1
-      estimate = seconds_per_call(step, count *= 2) while estimate * count * 4 < @seconds
+      estimate = seconds_per_call(step, count *= 2) while estimate * count * 3 < @seconds
       estimate
     end
 

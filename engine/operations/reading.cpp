@@ -87,6 +87,7 @@ void evaluate(std::span<const Array> arrays) {
 void synchronize() {
   const Operation operation;
   flush_all(pending_writes());
+  backend().finish_compiling();
   backend().synchronize();
 }
 
@@ -94,6 +95,8 @@ bool runs_on_gpu() { return backend().target() == Target::Cuda; }
 
 Counters read_counters() {
   const Lock lock;
+  // So the counts do not depend on timing. Before the first flush there may be no back end yet.
+  if (counters.flushes > 0) backend().finish_compiling();
   return counters;
 }
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <exception>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "engine/log.hpp"
@@ -129,7 +130,33 @@ class Pool {
     finished_.wait([&] { return helping_ == 0; });
   }
 
+  void start_errand(std::function<void()> errand) {
+    grow(1);
+    errand_ = std::move(errand);
+    errand_state_ = Errand::Waiting;
+    ++generation_;
+    started_.notify();
+  }
+
+  [[nodiscard]] bool has_errand() const { return errand_state_ != Errand::None; }
+
+  void end_errand() {
+    auto expected = Errand::Waiting;
+    errand_state_.compare_exchange_strong(expected, Errand::None);
+    finished_.wait([&] { return !has_errand(); });
+  }
+
  private:
+  enum class Errand : std::uint8_t { None, Waiting, Running };
+
+  void run_errand() {
+    auto expected = Errand::Waiting;
+    if (errand_state_ != expected || !errand_state_.compare_exchange_strong(expected, Errand::Running)) return;
+    std::exchange(errand_, nullptr)();
+    errand_state_ = Errand::None;
+    finished_.notify();
+  }
+
   void grow(int workers) {
     if (workers <= asked_for_) return;
     pthread_attr_t attributes;
@@ -160,6 +187,7 @@ class Pool {
     for (std::uint64_t seen = 0;;) {
       pool.started_.wait([&] { return pool.generation_ != seen; });
       seen = pool.generation_;
+      pool.run_errand();
       ++pool.helping_;
       if (Job* job = pool.job_; job != nullptr && thread < job->threads) job->help(thread);
       if (--pool.helping_ == 0) pool.finished_.notify();
@@ -172,15 +200,18 @@ class Pool {
   std::atomic<int> workers_ = 0;
   int asked_for_ = 0;
   std::vector<Share> shares_;
+  std::function<void()> errand_;
+  std::atomic<Errand> errand_state_ = Errand::None;
   Signal started_, finished_;
 };
 
+std::atomic<Pool*> current_pool = nullptr;
+
 Pool& pool() {
-  static Pool* current = nullptr;
-  // A forked child has none of the workers, so it starts a pool of its own.
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
-  if (current == nullptr) current = new Pool;
-  return *current;
+  // A forked child has none of the workers, so it starts a pool of its own, and must find no errand half done.
+  [[maybe_unused]] static const int registered = pthread_atfork(end_errand, nullptr, [] { current_pool = nullptr; });
+  if (current_pool == nullptr) current_pool = new Pool;
+  return *current_pool;
 }
 
 }  // namespace
@@ -201,6 +232,14 @@ void run_parallel(std::int64_t count, std::int64_t grain, Work work, const void*
   Job job{.work = work, .context = context, .count = count, .piece = piece, .threads = threads, .shares = nullptr};
   pool().run(job);
   if (job.failure) std::rethrow_exception(job.failure);
+}
+
+void start_errand(std::function<void()> errand) { pool().start_errand(std::move(errand)); }
+
+bool has_errand() { return pool().has_errand(); }
+
+void end_errand() {
+  if (Pool* started = current_pool) started->end_errand();
 }
 
 void parallel_copy(void* to, const void* from, std::size_t bytes) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace fumo {
 
@@ -23,6 +24,13 @@ void parallel_for(std::int64_t count, std::int64_t grain, const Work& work) {
       },
       &work);
 }
+
+/// Hands `errand`, which must not throw, to a worker. The others take that one's share of loops meanwhile. There is one
+/// errand at a time.
+void start_errand(std::function<void()> errand);
+bool has_errand();
+/// Withdraws the errand if it has not begun, and otherwise waits for it. It needs no lock.
+void end_errand();
 
 /// As `memcpy`. One core moves only a fraction of what the memory can.
 void parallel_copy(void* to, const void* from, std::size_t bytes);

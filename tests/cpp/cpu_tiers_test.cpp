@@ -162,13 +162,32 @@ TEST_CASE_TEMPLATE("every operation has the same bits in every tier", T, std::in
   }
 }
 
-TEST_CASE("a kernel is interpreted at first sight, and compiled at its third launch") {
+TEST_CASE("a kernel is interpreted at first sight, and falls due at its third launch") {
   Tiers tiers(JitChoice::Auto);
   auto executable = tiers.backend().adopt(negation());
-  for (const Counts expected : {Counts{0, 0, 1}, Counts{0, 0, 2}, Counts{1, 0, 2}, Counts{1, 0, 2}}) {
+  for (const Counts expected : {Counts{0, 0, 1}, Counts{0, 0, 2}, Counts{1, 0, 3}, Counts{1, 0, 3}}) {
     CHECK(negates(tiers, *executable, 300'000));
+    tiers.backend().finish_compiling();
     CHECK(tiers.counts() == expected);
   }
+}
+
+TEST_CASE("a kernel in a loop comes to be compiled though nothing waits for it, in a forked child too") {
+  Tiers tiers(JitChoice::Auto);
+  auto executable = tiers.backend().adopt(negation());
+  const auto loops_until_compiled = [&] {
+    bool right = true;
+    for (int turn = 0; turn < 200'000 && tiers.counts()[0] + tiers.counts()[1] == 0; ++turn) {
+      right = right && negates(tiers, *executable, 300'000);
+    }
+    const Counts before = tiers.counts();
+    return right && negates(tiers, *executable, 300'000) && tiers.counts() == before;
+  };
+  for (int turn = 0; turn < 200'000 && !has_errand() && tiers.counts()[0] == 0; ++turn) {
+    REQUIRE(negates(tiers, *executable, 300'000));
+  }
+  CHECK(holds_in_child(loops_until_compiled));
+  CHECK(loops_until_compiled());
 }
 
 TEST_CASE("a tiny kernel is never compiled, and a huge one at once") {

@@ -16,7 +16,7 @@ TEST_CASE("code from another compiler or for another CPU is a miss") {
     REQUIRE(machine.find(from) != std::string::npos);
     machine.replace(machine.find(from), from.size(), to);
     cache.store(machine + '\n' + source, "that machine's code");
-    return jit::precompile_for_host(source, cache);
+    return jit::build_for_host(source, cache).compiled;
   };
   CHECK_FALSE(compiles_despite_entry("", ""));
   CHECK(compiles_despite_entry(jit::llvm().version, "99.0.0"));

@@ -5,5 +5,7 @@
 
 int main(int argc, char** argv) {
   fumo::install_runtime();
-  return doctest::Context(argc, argv).run();
+  const int status = doctest::Context(argc, argv).run();
+  fumo::prepare_to_exit();
+  return status;
 }
