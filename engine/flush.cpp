@@ -15,7 +15,15 @@
 namespace fumo {
 namespace {
 
-bool was_computed(const Node* node) { return node != nullptr && node->origin.entry != 0; }
+bool was_computed(const Node& node) { return node.origin.entry != 0; }
+
+/// Whether a recipe of the latest walk that no flush has computed yet reads `node`.
+bool has_new_reader(const Node& node) {
+  for (const Edge* edge = node.readers; edge != nullptr; edge = edge->next) {
+    if (edge->reader->walk == node.walk && !was_computed(*edge->reader)) return true;
+  }
+  return false;
+}
 
 /// One flush at a time runs, under the lock, so they share one set of vectors and allocate nothing.
 class Flush {
@@ -55,14 +63,9 @@ class Flush {
 
   void note_reused_values() {
     for (Node* node : nodes_) {
-      if (node->origin.entry == 0) {
-        for (const Edge* edge : node->operands()) {
-          if (was_computed(edge->source)) note_needed_later(edge->source->origin);
-        }
-      } else if (node->stored() || graph_.nodes[node->position].output) {
-        note_needed_later(node->origin);
-        if (node->stored()) node->origin = {};
-      }
+      if (!was_computed(*node) || !(node->stored() || graph_.nodes[node->position].output)) continue;
+      note_needed_later(node->origin);
+      if (node->stored()) node->origin = {};
     }
   }
 
@@ -216,11 +219,7 @@ void describe_flush(std::span<Node* const> roots, std::vector<Node*>& nodes, Flu
   for (const Node* root : roots) graph.nodes[root->position].output = !root->stored();
   // A recipe that a second flush needs is stored. What only that recipe needs is not.
   for (const Node* node : nodes) {
-    if (was_computed(node)) continue;
-    for (const Edge* edge : node->operands()) {
-      const Node* source = edge->source;
-      if (was_computed(source) && !source->stored()) graph.nodes[source->position].output = true;
-    }
+    if (was_computed(*node) && !node->stored() && has_new_reader(*node)) graph.nodes[node->position].output = true;
   }
 }
 

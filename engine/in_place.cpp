@@ -27,10 +27,10 @@ NodeRef packed_copy(Node& source, const Layout& layout) {
 void move_readers_away(Node& node) {
   while (Edge* edge = node.readers) {
     const NodeRef reader(edge->reader);
-    if (reader->kind == NodeKind::Take && reader->edges[1] == edge) {
+    if (reader->kind == NodeKind::Take && &reader->edges[1] == edge) {
       flush(*reader);
     } else {
-      const Source saved = saved_copy(node, edge->layout);
+      const Source saved = saved_copy(node, edge->layout());
       move_edge(*edge, *saved.node, saved.layout);
     }
   }

@@ -94,7 +94,8 @@ HostCode::HostCode(HostObject object) : source_(std::move(object.source)) {
   LLVMOrcResourceTrackerRef tracker = api.OrcJITDylibCreateResourceTracker(linker->library);
   auto until_loaded = owned<void>(tracker, unload);
   const char* symbol = object.symbol.c_str();
-  LLVMMemoryBufferRef buffer = api.CreateMemoryBufferWithMemoryRangeCopy(object.code.data(), object.code.size(), symbol);
+  LLVMMemoryBufferRef buffer =
+      api.CreateMemoryBufferWithMemoryRangeCopy(object.code.data(), object.code.size(), symbol);
   api.require(api.OrcLLJITAddObjectFileWithRT(linker->jit, tracker, buffer), "load a kernel");
   LLVMOrcExecutorAddress address = 0;
   api.require(api.OrcLLJITLookup(linker->jit, &address, symbol), "link a kernel");

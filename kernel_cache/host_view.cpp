@@ -63,10 +63,10 @@ void HostView::note(const Node& recipe) {
   const bool writes = recipe.kind == NodeKind::Put || recipe.kind == NodeKind::Update;
   bool done = writes || recipe.size <= kHostImmediateLimit;
   for (int i = 0; i < recipe.arity; ++i) {
-    const Edge& edge = *recipe.edges[i];
+    const Edge& edge = recipe.edges[i];
     const Node* source = edge.source;
     const bool untouched = (recipe.kind == NodeKind::Take && i == 1) || (recipe.kind == NodeKind::Update && i == 0);
-    done = done && (untouched || element_count(edge.layout.shape) <= kHostImmediateLimit) &&
+    done = done && (untouched || element_count(edge.layout().shape) <= kHostImmediateLimit) &&
            (source == nullptr || source->stored() || source->kind == NodeKind::Constant || is_done(*source));
   }
   if (done) {
@@ -81,7 +81,7 @@ std::optional<FlushGraph> HostView::of(const PlannedFlush& flush) const {
   for (const Node* node : flush.nodes) {
     done.push_back(is_done(*node));
     // A scatter makes its own positions, as a recipe.
-    const Node* positions = node->kind == NodeKind::Put ? node->edges[1]->source : nullptr;
+    const Node* positions = node->kind == NodeKind::Put ? node->edges[1].source : nullptr;
     if (positions != nullptr && positions->kind == NodeKind::Iota && !done.back()) done[positions->position] = false;
   }
   if (std::ranges::count(done, true) == 0) return std::nullopt;

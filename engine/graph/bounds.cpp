@@ -43,7 +43,7 @@ Interval map_interval(Op op, Interval a, Interval b, Interval c) {
 Interval interval_of(const Node& node) {
   std::array<Interval, 3> in{kAnything, kAnything, kAnything};
   for (int i = 0; i < node.arity; ++i) {
-    const Node* source = node.edges[i]->source;
+    const Node* source = node.edges[i].source;
     if (source == nullptr) continue;
     if (!is_whole_number(source->dtype)) return kAnything;
     const Bounds bounds = bounds_of(*source);
@@ -52,7 +52,7 @@ Interval interval_of(const Node& node) {
   }
   switch (node.kind) {
     case NodeKind::Iota: {
-      const Layout& layout = node.edges[0]->layout;
+      const Layout layout = node.edges[0].layout();
       Interval reach{layout.offset, layout.offset};
       for (int axis = 0; axis < layout.shape.size(); ++axis) {
         (layout.strides[axis] < 0 ? reach.low : reach.high) += Wide{layout.shape[axis] - 1} * layout.strides[axis];
@@ -61,7 +61,7 @@ Interval interval_of(const Node& node) {
     }
     case NodeKind::Map: return map_interval(node.op, in[0], in[1], in[2]);
     case NodeKind::Reduce: {
-      const Wide count = element_count(node.edges[0]->layout.shape) / node.size;
+      const Wide count = element_count(node.edges[0].layout().shape) / node.size;
       if (node.op == Op::Add) return {in[0].low * count, in[0].high * count};
       return node.op == Op::Mul ? kAnything : in[0];
     }

@@ -16,72 +16,33 @@ void link(Edge& edge, Node& source, Span span, std::int64_t elements) {
 
 void link(Edge& edge, Node& source) {
   // A gather may read anywhere, but only as many elements as it yields.
-  const bool gathers = edge.reader->kind == NodeKind::Take && edge.reader->edges[1] == &edge;
-  link(edge, source, edge.layout.span(), gathers ? edge.reader->size : element_count(edge.layout.distinct_shape()));
+  const bool gathers = edge.reader->kind == NodeKind::Take && &edge.reader->edges[1] == &edge;
+  const Layout& layout = *edge.own_layout;
+  link(edge, source, layout.span(), gathers ? edge.reader->size : element_count(layout.distinct_shape()));
 }
 
-Edge& new_edge(Node& reader, const Dims& shape, const Dims& strides, std::int64_t offset) {
-  auto* edge = new Edge(reader, shape, strides, offset);
-  return *(reader.edges[reader.arity++] = edge);
+Edge& new_edge(Node& reader, PooledLayout* layout) {
+  Edge& edge = reader.edges[reader.arity++];
+  edge.source = nullptr;
+  edge.reader = &reader;
+  edge.own_layout = layout;
+  return edge;
 }
 
-/// The caller takes over the edge's reference.
-Node* unlink(Edge& edge) {
-  if (edge.source == nullptr) return nullptr;
-  (edge.previous != nullptr ? edge.previous->next : edge.source->readers) = edge.next;
-  if (edge.next != nullptr) edge.next->previous = edge.previous;
-  return edge.source;
-}
-
-/// Frees the node's edges and all that only they kept alive. Unlinked edges form the work list, so that a chain of
-/// any depth needs neither stack nor heap.
-void drop_edges(Node& node) {
-  Edge* list = nullptr;
-  const auto push_edges = [&](Node& owner) {
-    for (Edge* edge : owner.operands()) {
-      unlink(*edge);
-      edge->next = std::exchange(list, edge);
-    }
-    owner.arity = 0;
-  };
-  push_edges(node);
-  while (list != nullptr) {
-    Node* source = list->source;
-    delete std::exchange(list, list->next);
-    if (source != nullptr && --source->references == 0) {
-      push_edges(*source);
-      delete source;
-    }
+/// Whether `view`, which broadcasts to the reader's shape, is all of `source` in order and needs no stretching.
+bool is_read_whole(const Node& reader, const Node& source, const Array& view) {
+  const std::int64_t* extents = view.shape.begin();
+  const std::int64_t* strides = view.strides.begin();
+  std::int64_t size = 1;
+  for (int axis = view.rank() - 1; axis >= 0; size *= extents[axis--]) {
+    if (strides[axis] != size) return false;
   }
+  return size == source.size && size == reader.size;
 }
 
-}  // namespace
-
-[[gnu::flatten, gnu::noinline]] void destroy(Node* node) noexcept {
-  if (node->arity != 0) drop_edges(*node);
-  delete node;
-}
-
-NodeRef make_constant(const Number& value, const Dims& shape) {
-  NodeRef node = make_node(NodeKind::Constant, value.dtype, shape);
-  node->constant = value;
-  return node;
-}
-
-NodeRef make_host_node(DType dtype, const Dims& shape) {
-  NodeRef node = make_node(NodeKind::Stored, dtype, shape);
-  node->host = Buffer(Place::Host, node->bytes());
-  return node;
-}
-
-void add_edge(Node& reader, Node* source, const Layout& layout) {
-  Edge& edge = new_edge(reader, layout.shape, layout.strides, layout.offset);
-  if (source != nullptr) link(edge, *source);
-}
-
-[[gnu::flatten]] void add_view_edge(Node& reader, Node& source, const Array& view) {
-  Edge& edge = new_edge(reader, reader.shape, reader.shape, view.offset);
-  std::int64_t* stride = edge.layout.strides.begin();
+[[gnu::noinline]] void add_strided_edge(Node& reader, Node& source, const Array& view) {
+  Edge& edge = new_edge(reader, new PooledLayout{{reader.shape, reader.shape, view.offset}, {}});
+  std::int64_t* stride = edge.own_layout->strides.begin();
   for (int missing = reader.shape.size() - view.rank(); missing > 0; --missing) *stride++ = 0;
   Span span{view.offset, view.offset + 1};
   std::int64_t elements = 1;
@@ -96,15 +57,73 @@ void add_edge(Node& reader, Node* source, const Layout& layout) {
   link(edge, source, span, elements);
 }
 
+/// The caller takes over the edge's reference.
+Node* unlink(Edge& edge) {
+  if (edge.source == nullptr) return nullptr;
+  (edge.previous != nullptr ? edge.previous->next : edge.source->readers) = edge.next;
+  if (edge.next != nullptr) edge.next->previous = edge.previous;
+  return edge.source;
+}
+
+/// Frees the node's edges and all that only they kept alive. Dead nodes form the work list, so that a chain of any
+/// depth needs neither stack nor heap.
+void drop_edges(Node& node) {
+  Node* dead = nullptr;
+  const auto let_go = [&](Node& owner) {
+    for (Edge& edge : std::span(owner.edges.data(), std::exchange(owner.arity, 0))) {
+      delete edge.own_layout;
+      Node* source = unlink(edge);
+      if (source != nullptr && --source->references == 0) source->next_to_free = std::exchange(dead, source);
+    }
+  };
+  let_go(node);
+  while (dead != nullptr) {
+    Node* next = std::exchange(dead, dead->next_to_free);
+    let_go(*next);
+    delete next;
+  }
+}
+
+}  // namespace
+
+Layout Edge::layout() const {
+  if (own_layout != nullptr) return *own_layout;
+  return source->size == 1 ? Layout{reader->shape, Dims(reader->shape.size()), 0} : Layout::dense(reader->shape);
+}
+
+[[gnu::flatten, gnu::noinline]] void destroy(Node* node) noexcept {
+  if (node->arity != 0) drop_edges(*node);
+  delete node;
+}
+
+NodeRef make_constant(const Number& value, const Dims& shape) {
+  NodeRef node = make_node(NodeKind::Constant, value.dtype, shape);
+  std::construct_at(&node->constant, value);
+  return node;
+}
+
+NodeRef make_host_node(DType dtype, const Dims& shape) {
+  NodeRef node = make_node(NodeKind::Stored, dtype, shape);
+  node->host = Buffer(Place::Host, node->bytes());
+  return node;
+}
+
+void add_edge(Node& reader, Node* source, const Layout& layout) {
+  Edge& edge = new_edge(reader, new PooledLayout{layout, {}});
+  if (source != nullptr) link(edge, *source);
+}
+
+[[gnu::flatten]] void add_view_edge(Node& reader, Node& source, const Array& view) {
+  if (!is_read_whole(reader, source, view)) return add_strided_edge(reader, source, view);
+  link(new_edge(reader, nullptr), source, {0, source.size}, source.size);
+}
+
 [[gnu::flatten]] void add_number_edge(Node& reader, const Number& value) {
-  const NodeRef source = make_constant(value, {});
-  Edge& edge = new_edge(reader, reader.shape, reader.shape, 0);
-  edge.layout.strides.fill(0);
-  link(edge, *source, {0, 1}, 1);
+  link(new_edge(reader, nullptr), *make_constant(value, {}), {0, 1}, 1);
 }
 
 void move_edge(Edge& edge, Node& source, const Layout& layout) {
-  edge.layout = layout;
+  delete std::exchange(edge.own_layout, new PooledLayout{layout, {}});
   Node* old = unlink(edge);
   link(edge, source);
   release(old);
@@ -123,24 +142,29 @@ void walk_recipes(std::span<Node* const> roots, std::vector<Node*>& order) {
   static auto& stack = *new std::vector<Node*>;
   stack.clear();
   order.clear();
-  // While a node is on the stack, its position counts the edges followed.
-  const auto visit = [&](Node* node) {
-    if (node == nullptr || node->walk == walk) return;
+  const auto finish = [&](Node* node) {
+    node->position = static_cast<std::int32_t>(order.size());
+    order.push_back(node);
+  };
+  // Gives the node if it is new and has edges to follow. Until it is finished, its position counts those followed.
+  const auto enter = [&](Node* node) -> Node* {
+    if (node == nullptr || node->walk == walk) return nullptr;
     node->walk = walk;
     node->position = 0;
-    stack.push_back(node);
+    if (node->arity != 0) return node;
+    finish(node);
+    return nullptr;
   };
   for (Node* root : roots) {
-    visit(root);
-    while (!stack.empty()) {
-      Node* node = stack.back();
+    for (Node* node = enter(root); node != nullptr;) {
       if (node->position < node->arity) {
-        visit(node->edges[node->position++]->source);
+        if (Node* source = enter(node->edges[node->position++].source)) stack.push_back(std::exchange(node, source));
         continue;
       }
+      finish(node);
+      if (stack.empty()) break;
+      node = stack.back();
       stack.pop_back();
-      node->position = static_cast<std::int32_t>(order.size());
-      order.push_back(node);
     }
   }
 }

@@ -29,16 +29,18 @@ enum class NodeKind : std::uint8_t {
 
 struct Node;
 
-/// A recipe's read of another node. The source lists its readers, so that a write in place can find them.
-struct Edge : Pooled<Edge> {
-  Edge(Node& owner, const Dims& shape, const Dims& strides, std::int64_t offset)
-      : reader(&owner), layout{shape, strides, offset} {}
+struct PooledLayout : Layout, Pooled<PooledLayout> {};
 
-  Node* source = nullptr;
+/// A recipe's read of another node. The source lists its readers, so that a write in place can find them.
+struct Edge {
+  [[nodiscard]] Layout layout() const;
+
+  Node* source;
   Node* reader;
-  Edge* previous = nullptr;
-  Edge* next = nullptr;
-  Layout layout;
+  Edge* previous;
+  Edge* next;
+  /// Owned. Most edges have none: they read, in the reader's shape, all of the source in order or its one element.
+  PooledLayout* own_layout;
 };
 
 /// Where in a cached plan a value was last computed, so that the plan can learn whether to store it.
@@ -49,13 +51,13 @@ struct Origin {
 
 inline constexpr Bounds kUnbounded{std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max()};
 
-struct Node : Pooled<Node> {
+struct alignas(64) Node : Pooled<Node> {
   Node(NodeKind node_kind, DType type, const Dims& extents)
       : kind(node_kind), dtype(type), size(element_count(extents)), shape(extents) {}
 
   [[nodiscard]] bool stored() const { return kind == NodeKind::Stored; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(size * size_of(dtype)); }
-  [[nodiscard]] std::span<Edge* const> operands() const { return {edges.data(), arity}; }
+  [[nodiscard]] std::span<const Edge> operands() const { return {edges.data(), arity}; }
 
   NodeKind kind;
   DType dtype;
@@ -70,20 +72,30 @@ struct Node : Pooled<Node> {
   std::int32_t storages = 0;  ///< How many of the references are storages.
   std::int64_t size;
 
-  /// A stored node has either or both. The host's copy is always whole; the device's lacks `stale`.
-  Buffer host;
-  Buffer device;
+  Origin origin;
+  /// The node's place in the latest walk, if `walk` is that walk's number.
+  std::uint64_t walk = 0;
+  std::int32_t position = 0;
+
+  /// For cutting long recipes; see depth.hpp.
+  std::uint16_t depth = 0;
+  std::uint32_t signature = 0;
+  std::uint32_t landmark = 0;
 
   Dims shape;
-  std::array<Edge*, 3> edges{};
-  std::int64_t option = 0;
-  Number constant;
 
   /// All that recipes have read since the readers were last moved away. A reader that is freed still counts, so
   /// that nothing depends on the collector.
-  Edge* readers = nullptr;
+  union {
+    Edge* readers = nullptr;
+    Node* next_to_free;
+  };
   Span read;
   std::int64_t elements_read = 0;
+
+  /// A stored node has either or both. The host's copy is always whole; the device's lacks `stale`.
+  Buffer host;
+  Buffer device;
 
   Span stale;
   Bounds bounds = kUnbounded;
@@ -92,18 +104,16 @@ struct Node : Pooled<Node> {
   bool has_absent = false;
   bool device_only = false;  ///< Foreign code may write to `device`, so the host keeps no copy.
   bool measured = false;     ///< `bounds` are the least and greatest elements.
-
-  /// For cutting long recipes; see depth.hpp.
-  std::uint16_t depth = 0;
-  std::uint32_t signature = 0;
-  std::uint32_t landmark = 0;
-
-  Origin origin;
   std::int32_t small_accesses = 0;
-  /// The node's place in the latest walk, if `walk` is that walk's number.
-  std::int32_t position = 0;
-  std::uint64_t walk = 0;
+  std::int64_t option = 0;
+
+  /// Left uninitialised, so that a node touches only the cache lines that it uses.
+  union {
+    std::array<Edge, 3> edges;
+    Number constant;
+  };
 };
+static_assert(sizeof(Node) <= 384, "every operation creates one");
 
 void destroy(Node* node) noexcept;
 inline void release(Node* node) noexcept {

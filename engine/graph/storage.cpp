@@ -35,28 +35,27 @@ void add_pending(Storage* next, bool (*test)(const Storage&), std::vector<NodeRe
   std::reverse(versions.begin() + before, versions.end());
 }
 
-template <class T>
-void prefetch(const T* record) {
+/// Freeing follows pointers to records that have left the cache. Asked for together, their waits overlap.
+void prefetch_version(const Storage& storage) {
   constexpr std::size_t kLine = 64;
+  const auto* node = reinterpret_cast<const char*>(storage.version.get());
+  if (node == nullptr) return;
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at < sizeof(T); at += kLine)
-    __builtin_prefetch(reinterpret_cast<const char*>(record) + at, 1);
+  for (std::size_t at = 0; at < sizeof(Node); at += kLine) __builtin_prefetch(node + at, 1);
 }
 
-/// Freeing follows pointers to records that have left the cache. A level at a time, those waits overlap.
-void prefetch_recipes(std::span<Storage* const> storages) {
-  const auto each_edge = [&](const auto& visit) {
-    for (const Storage* storage : storages) {
-      if (storage->version) std::ranges::for_each(storage->version->operands(), visit);
+[[gnu::noinline]] void free_queue() noexcept {
+  constexpr std::size_t kBatch = 32;
+  for (Storage* next = abandoned.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
+    std::array<Storage*, kBatch> batch;
+    std::size_t count = 0;
+    for (; next != nullptr && count < kBatch; next = next->next_abandoned) prefetch_version(*(batch[count++] = next));
+    for (Storage* storage : std::span(batch.data(), count)) {
+      if (storage->listed) unlist(*storage);
+      if (storage->version) --storage->version->storages;
+      delete storage;
     }
-  };
-  for (const Storage* storage : storages) {
-    if (storage->version) prefetch(storage->version.get());
   }
-  each_edge([](const Edge* edge) { prefetch(edge); });
-  each_edge([](const Edge* edge) {
-    if (edge->source != nullptr) __builtin_prefetch(edge->source, 1);
-  });
 }
 
 }  // namespace
@@ -69,19 +68,7 @@ void StorageRef::abandon(StorageHeader* storage) noexcept {
 }
 
 void free_abandoned_storages() noexcept {
-  if (abandoned.load(std::memory_order_relaxed) == nullptr) return;
-  constexpr std::size_t kBatch = 32;
-  for (Storage* next = abandoned.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
-    std::array<Storage*, kBatch> batch;
-    std::size_t count = 0;
-    for (; next != nullptr && count < kBatch; next = next->next_abandoned) batch[count++] = next;
-    prefetch_recipes({batch.data(), count});
-    for (Storage* storage : std::span(batch.data(), count)) {
-      if (storage->listed) unlist(*storage);
-      if (storage->version) --storage->version->storages;
-      delete storage;
-    }
-  }
+  if (abandoned.load(std::memory_order_relaxed) != nullptr) free_queue();
 }
 
 void set_version(Storage& storage, NodeRef version) {

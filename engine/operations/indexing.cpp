@@ -12,8 +12,8 @@ bool reaches_each_once(const Array& array) { return !array.indexed() || version_
 /// Whether the recipe adds up lists for separate axes. Those are far smaller than its result, so it should fuse into
 /// every gather and never be stored.
 bool is_outer_sum(const Node& node) {
-  const auto is_cheap = [&](const Edge* edge) {
-    return edge->source->size < node.size || edge->source->kind == NodeKind::Iota;
+  const auto is_cheap = [&](const Edge& edge) {
+    return edge.source->size < node.size || edge.source->kind == NodeKind::Iota;
   };
   return node.kind == NodeKind::Map && node.op == Op::Add && std::ranges::all_of(node.operands(), is_cheap);
 }

@@ -7,14 +7,15 @@ void append(std::vector<std::int64_t>& integers, const Dims& dims) {
   for (const auto value : dims) integers.push_back(value);
 }
 
-FlushEdge describe(const Edge& edge, bool own_shape, std::vector<std::int64_t>& integers) {
-  const Layout& layout = edge.layout;
+bool is_uniform(const Edge& edge) {
+  return edge.reader->kind == NodeKind::Map && edge.source->kind == NodeKind::Constant;
+}
+
+[[gnu::noinline]] FlushEdge describe(const Edge& edge, const Layout& layout, std::vector<std::int64_t>& integers) {
   FlushEdge described{edge.source == nullptr ? -1 : edge.source->position,
                       static_cast<std::uint8_t>(layout.shape.size())};
-  if (own_shape) append(integers, layout.shape);
-  if (edge.source != nullptr && edge.source->kind == NodeKind::Constant && edge.reader->kind == NodeKind::Map) {
-    return described;
-  }
+  if (has_own_shapes(edge.reader->kind)) append(integers, layout.shape);
+  if (is_uniform(edge)) return described;
   integers.push_back(layout.offset);
   described.form = layout.row_major() ? EdgeForm::Dense : EdgeForm::Strided;
   for (int axis = 0; described.form == EdgeForm::Strided && axis < layout.shape.size(); ++axis) {
@@ -23,9 +24,19 @@ FlushEdge describe(const Edge& edge, bool own_shape, std::vector<std::int64_t>& 
   return described;
 }
 
+FlushEdge describe(const Edge& edge, std::vector<std::int64_t>& integers) {
+  if (edge.own_layout != nullptr) return describe(edge, *edge.own_layout, integers);
+  FlushEdge described{edge.source->position, static_cast<std::uint8_t>(edge.reader->shape.size())};
+  if (is_uniform(edge)) return described;
+  if (edge.source->size != edge.reader->size) return describe(edge, edge.layout(), integers);
+  integers.push_back(0);
+  described.form = EdgeForm::Dense;
+  return described;
+}
+
 }  // namespace
 
-void describe(std::span<Node* const> nodes, FlushGraph& graph) {
+[[gnu::flatten]] void describe(std::span<Node* const> nodes, FlushGraph& graph) {
   graph.nodes.clear();
   graph.integers.clear();
   for (const Node* node : nodes) {
@@ -50,7 +61,7 @@ void describe(std::span<Node* const> nodes, FlushGraph& graph) {
       described.option = node->option;
     }
     for (int i = 0; i < node->arity; ++i) {
-      described.edges[i] = describe(*node->edges[i], has_own_shapes(node->kind), graph.integers);
+      described.edges[i] = describe(node->edges[i], graph.integers);
     }
   }
 }

@@ -1,8 +1,8 @@
 #include "engine/plan/plan_cache.hpp"
 
 #include <algorithm>
+#include <flat_map>
 #include <list>
-#include <map>
 #include <unordered_map>
 
 #define XXH_INLINE_ALL
@@ -20,6 +20,8 @@ constexpr std::size_t kMaxVariants = 16;
 // A value is stored in advance this many times after it was last needed. That covers the turns of a loop that need
 // it, without burdening other code of the same structure for long.
 constexpr int kPatience = 16;
+// Most loops have few flushes, and comparing with the latest entries costs less than a hash.
+constexpr int kTriedUnhashed = 4;
 
 struct Variant {
   std::vector<std::uint32_t> extra_outputs;
@@ -46,7 +48,7 @@ struct Entry {
   std::uint64_t hash;
   std::vector<FlushNode> nodes;
   /// Nodes that later flushes needed, and for how many more flushes to store each.
-  std::map<std::uint32_t, int> wanted;
+  std::flat_map<std::uint32_t, int> wanted;
   std::list<Variant> variants;  ///< The newest, which is the most general, first.
 
   [[nodiscard]] std::size_t weight() const { return nodes.size() * variants.size(); }
@@ -58,7 +60,7 @@ class PlanCache {
     Entry& entry = find_entry(graph);
     extra_outputs_.clear();
     std::erase_if(entry.wanted, [](const auto& wanted) { return wanted.second == 0; });
-    for (auto& [position, patience] : entry.wanted) {
+    for (auto&& [position, patience] : entry.wanted) {
       --patience;
       if (!std::exchange(graph.nodes[position].output, true)) extra_outputs_.push_back(position);
     }
@@ -81,13 +83,19 @@ class PlanCache {
 
   Entry& find_entry(const FlushGraph& graph) {
     const std::size_t bytes = graph.nodes.size() * sizeof(FlushNode);
+    const auto moves_to_front = [&](Entries::iterator entry) {
+      const auto& nodes = entry->nodes;
+      if (nodes.size() != graph.nodes.size() || std::memcmp(nodes.data(), graph.nodes.data(), bytes) != 0) return false;
+      entries_.splice(entries_.begin(), entries_, entry);
+      return true;
+    };
+    auto recent = entries_.begin();
+    for (int tried = 0; tried < kTriedUnhashed && recent != entries_.end(); ++tried) {
+      if (moves_to_front(recent++)) return entries_.front();
+    }
     const std::uint64_t hash = XXH3_64bits(graph.nodes.data(), bytes);
     if (const auto found = by_hash_.find(hash); found != by_hash_.end()) {
-      const auto& nodes = found->second->nodes;
-      if (nodes.size() == graph.nodes.size() && std::memcmp(nodes.data(), graph.nodes.data(), bytes) == 0) {
-        entries_.splice(entries_.begin(), entries_, found->second);
-        return entries_.front();
-      }
+      if (moves_to_front(found->second)) return entries_.front();
       drop(found->second);
     }
     entries_.push_front({++last_id_, hash, graph.nodes, {}, {}});
