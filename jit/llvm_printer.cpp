@@ -35,6 +35,7 @@ class LoopPrinter {
       scoped([&] { run_task(task); });
       return add(task, 1);
     });
+    code_.finish();
     return {out_.module("@kernel(ptr noalias %arguments, i64 %begin, i64 %end)"), schedule_.tasks};
   }
 

@@ -9,6 +9,11 @@ IrValue word_pointer(IrWriter& writer, std::int64_t position) {
   return writer.offset({"%arguments", "ptr"}, "i64", ir_integer(position));
 }
 
+constexpr int kLineBytes = 64;
+/// A launch that moves this much leaves little of its output in the caches. Writing past them spares reading each
+/// line first, which is a third of a copy's time.
+constexpr std::int64_t kStreamedBytes = 24 << 20;
+
 }  // namespace
 
 IrEvaluator::IrEvaluator(IrWriter& writer, const Kernel& kernel, const Dependence& dependence, int vector_axis,
@@ -28,6 +33,30 @@ IrEvaluator::IrEvaluator(IrWriter& writer, const Kernel& kernel, const Dependenc
   for (int word = 0; word < kernel.argument_count; ++word) {
     words_.push_back(writer.load({"", elements[word]}, word_pointer(writer, word)));
   }
+  const IrValue stored = bytes_moved(Op::Store);
+  const IrValue moved = writer.binary("add", stored, bytes_moved(Op::Load));
+  streams_ = writer.binary("and", writer.compare("icmp sge", moved, ir_integer(kStreamedBytes)),
+                           writer.compare("icmp sge", stored, ir_integer(kStreamedBytes / 4)));
+}
+
+/// Each buffer counts once, by its first access.
+IrValue IrEvaluator::bytes_moved(Op op) {
+  IrValue total = ir_integer(0);
+  std::set<std::int64_t> counted;
+  for (const Instr& instr : kernel_.code) {
+    if (instr.op != op || !counted.insert(instr.data * 2 + instr.displacement % 2).second) continue;
+    IrValue bytes = ir_integer(size_of(instr.type));
+    for (int axis = 0; axis < kernel_.rank(); ++axis) {
+      if (!kernel_.accesses[instr.access].strides[axis].is(0))
+        bytes = writer_.binary("mul", bytes, integer(kernel_.extents[axis]));
+    }
+    total = writer_.binary("add", total, bytes);
+  }
+  return total;
+}
+
+void IrEvaluator::finish() {
+  writer_.when(streams_, [&] { writer_.statement("fence seq_cst"); });
 }
 
 IrValue IrEvaluator::type_of(int id) const {
@@ -60,7 +89,6 @@ IrValue IrEvaluator::combine(int reduce, const IrValue& a, const IrValue& b) {
 }
 
 void IrEvaluator::prefetch(const std::vector<int>& roots, int axis, int steps) {
-  constexpr int kLineBytes = 64;
   for (const int id : missing(roots)) {
     const Instr& instr = kernel_.code[id];
     if (instr.op != Op::Load || instr.in[1] != kNoValue) continue;
@@ -190,6 +218,9 @@ IrAddress IrEvaluator::address(int id) {
   if (instr.in[0] != kNoValue) result.mask = scope.values[instr.in[0]];
   if (scope.active && type_of(id).lanes != 0) {
     result.mask = result.mask ? writer_.binary("and", result.mask, scope.active) : scope.active;
+  }
+  if (instr.op == Op::Store && lanes_ * size_of(instr.type) % kLineBytes == 0) {
+    result.bits_against_streaming = writer_.select(streams_, ir_integer(kLineBytes - 1), ir_integer(-1));
   }
   return result;
 }

@@ -38,10 +38,14 @@ class IrEvaluator {
   /// Whether all of `tests` hold in every lane, found from the first and last lanes alone.
   IrValue all_hold(const std::vector<int>& tests);
 
+  /// Makes all stores visible to other threads.
+  void finish();
+
   IrScope scope;
 
  private:
   [[nodiscard]] std::vector<int> missing(const std::vector<int>& roots) const;
+  IrValue bytes_moved(Op op);
   IrValue emit(int id);
   /// The Index that `id` reads as an unsigned number, or null.
   [[nodiscard]] const Instr* unsigned_index(int id) const;
@@ -58,6 +62,7 @@ class IrEvaluator {
   int lanes_;
   IrArithmetic arithmetic_;
   std::vector<IrValue> words_;
+  IrValue streams_;
 };
 
 }  // namespace fumo::jit

@@ -83,6 +83,16 @@ void store_masked(IrWriter& writer, const IrValue& stretch, const IrValue& point
   writer.call({}, std::format("llvm.masked.store.{}.p0", stretch.suffix()), {stretch, pointer, alignment(), mask});
 }
 
+void store_whole(IrWriter& writer, const IrValue& value, const IrValue& pointer, const IrAddress& address) {
+  const auto plainly = [&] { writer.store(value, pointer); };
+  if (!address.bits_against_streaming) return plainly();
+  const IrValue bits = writer.binary("and", writer.convert("ptrtoint", pointer, "i64"), address.bits_against_streaming);
+  const auto streaming = [&] {
+    writer.statement(std::format("store {}, {}, align 64, !nontemporal !{{i32 1}}", value.typed(), pointer.typed()));
+  };
+  writer.when(writer.compare("icmp eq", bits, ir_integer(0)), streaming, plainly);
+}
+
 IrValue load_one(IrWriter& writer, const IrValue& like, const IrAddress& address) {
   const IrValue wanted = across_lanes(writer, "or", address.mask);
   // Element 0 always exists, and stands in for one that may not.
@@ -130,7 +140,8 @@ void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& addres
     return address.mask ? writer.when(address.mask, store) : store();
   }
   const auto step = short_step(address);
-  if (!step && !address.extra && !address.mask) return store_each(writer, value, address);
+  // Some CPUs take longer over a masked store than over its lanes one by one.
+  if ((!step || *step > 1) && !address.extra && !address.mask) return store_each(writer, value, address);
   if (!step) {
     const IrValue pointers = lane_pointers(writer, address, value);
     writer.call({}, std::format("llvm.masked.scatter.{}.{}", value.suffix(), pointers.suffix()),
@@ -143,7 +154,7 @@ void store_lanes(IrWriter& writer, const IrValue& value, const IrAddress& addres
     store_masked(writer, stretch, pointer, spread(writer, lane_mask(writer, address, value.lanes), *step));
   };
   if (*step > 1) return masked();
-  by_mask(writer, address, [&] { writer.store(stretch, pointer); }, masked);
+  by_mask(writer, address, [&] { store_whole(writer, stretch, pointer, address); }, masked);
 }
 
 void store_pairs(IrWriter& writer, const IrValue& first, const IrValue& second, IrAddress address) {

@@ -12,6 +12,8 @@ struct IrAddress {
   IrValue step;
   IrValue extra;  ///< A vector, or nothing.
   IrValue mask;   ///< A vector, a scalar, or nothing.
+  /// Whole cache lines are written past the caches if their address has none of these bits. Nothing, for never.
+  IrValue bits_against_streaming{};
 };
 
 /// `like` has the type wanted; it is a scalar only if every part of the address is.

@@ -28,6 +28,25 @@ class CpuBackendTest < Minitest::Test
     assert_empty in_child(source, env: settings)
   end
 
+  def test_a_short_loop_does_not_wait_for_llvm
+    assert_equal [SUMS, []], in_child("#{LOOP}[sums, File.read('/proc/self/maps').scan(/libLLVM/)]", env: settings)
+  end
+
+  def test_a_process_can_end_or_fork_while_a_worker_compiles
+    source = <<~RUBY
+      require "fumo/numo"
+      x = Numo::DFloat.new(200_000).seq
+      chain = ->(turn) { (turn / 3).times.inject(x) { |y, _| y.abs }.max }
+      # Each kernel falls due in turn, so the worker never runs out.
+      turn = 0
+      chain[turn += 1] until File.read("/proc/self/maps").include?("libLLVM") || turn > 3000
+      Process.wait(fork { p Array.new(30) { chain[turn += 1] }.uniq })
+      p Process.last_status.success?, Array.new(30) { chain[turn += 1] }.uniq
+    RUBY
+    output, errors, status = run_ruby(source, env: settings)
+    assert_equal [true, "[199999.0]\ntrue\n[199999.0]\n", ""], [status.success?, output, errors]
+  end
+
   def test_a_second_process_compiles_nothing
     source = "#{LOOP}[sums, *Fumo.stats.values_at(:compiles, :disk_hits)]"
     first, second = Array.new(2) { in_child(source, env: settings) }
@@ -64,8 +83,11 @@ class CpuBackendTest < Minitest::Test
 
   def test_results_do_not_depend_on_tier_or_threads
     source = <<~RUBY
+      require "zlib"
       x = Fumo::NMath.tanh(Fumo::NMath.sin(Fumo::SFloat.new(700, 901).seq))
-      [x.sum.to_f, x.sum(axis: 0).to_binary, x.sum(axis: 1).to_binary]
+      # Large enough to be written past the caches, with rows that start anywhere in a cache line.
+      streamed = Fumo::DFloat.new(4001, 1).seq * x[0, true]
+      [x.sum.to_f, x.sum(axis: 0).to_binary, x.sum(axis: 1).to_binary, Zlib.crc32(streamed.to_binary)]
     RUBY
     alone = in_child(source, env: settings(FUMO_JIT: "never", FUMO_THREADS: "1"))
     assert_equal alone, in_child(source, env: settings(FUMO_JIT: "never", FUMO_THREADS: "5"))

@@ -93,6 +93,11 @@ bool is_all_zero(Lanes lanes) {
 
 template <Op kOp, class T>
 Vector<T> evaluate_in_libraries(Vector<T> a, Vector<T> b) {
+  // C's library takes a fraction of SLEEF's time for this one, lane by lane.
+  if constexpr (kOp == Op::Erfc && sizeof(T) == 8) {
+    for (int lane = 0; lane < kWidth<T>; ++lane) a[lane] = Function<kOp>::libm(a[lane], b[lane]);
+    return a;
+  }
   Vector<T> result = Function<kOp>::sleef(a, b);
   std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t> beyond = 0;
 #pragma GCC unroll 1
