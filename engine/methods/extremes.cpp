@@ -1,5 +1,9 @@
 #include "engine/methods/extremes.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "engine/immediate.hpp"
 #include "engine/methods/sorting.hpp"
 #include "engine/methods/support.hpp"
 
@@ -71,6 +75,26 @@ Array place_by_search(Op which, const Array& array, const Along& along, std::int
   return as_type(first, position_type(array.size()));
 }
 
+/// A loop over this many elements takes less than the several operations above would.
+constexpr std::int64_t kLoopedElements = 256;
+
+Array place_by_looping(Op which, const Array& array, const Along& along, std::int64_t length) {
+  std::array<std::int32_t, kLoopedElements> places;
+  with_real_type(array.dtype, [&]<class T>(T) {
+    std::array<T, kLoopedElements> elements;
+    read_all(to_rows(array, along.axes), elements.data());
+    const auto beats = [&](T challenger, T best) {
+      if (std::isnan(challenger) != std::isnan(best)) return std::isnan(challenger) == along.nan;
+      return which == Op::Min ? challenger < best : challenger > best;
+    };
+    for (std::int64_t row = 0; row < array.size() / length; ++row) {
+      const auto points = std::span(elements).subspan(row * length, length);
+      places[row] = static_cast<std::int32_t>(std::ranges::min_element(points, beats) - points.begin());
+    }
+  });
+  return from_host(DType::Int32, reduced_shape(array.shape, along.axes, along.keep_dims), places.data());
+}
+
 }  // namespace
 
 Array extreme(Op which, const Array& array, const Along& along) {
@@ -92,6 +116,10 @@ Array peak_to_peak(const Array& array, const Along& along) {
 
 Array extreme_place(Op which, const Array& array, const Along& along) {
   const std::int64_t length = row_length(array.shape, along.axes);
+  const bool is_few = array.size() > 0 && array.size() <= std::min(kLoopedElements, immediate_limit());
+  if (is_few && !is_half(array.dtype) && is_on_host(array)) {
+    return positions_among(length, place_by_looping(which, array, along, length));
+  }
   return positions_among(
       length, packs(array) ? place_by_packing(which, array, along) : place_by_search(which, array, along, length));
 }

@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <numbers>
+#include <optional>
 
+#include "engine/immediate.hpp"
 #include "engine/lock.hpp"
 #include "engine/methods/support.hpp"
 
@@ -19,14 +21,42 @@ struct Sequence {
 
 Number word(std::uint64_t value) { return Number::from_uint(DType::UInt64, value); }
 
-Array draw_words(const Dims& shape) {
+/// The values that `Make` gives for the sequence's next words, one for each.
+template <Array (*Make)(const Array& words)>
+Array draw(const Dims& shape) {
+  // Making words takes a hundred steps however few they are, so small draws come out of a block that was made ahead.
+  constexpr std::int64_t kBlock = 256;
+  static struct {
+    std::optional<Sequence> start;
+    DType dtype{};
+    std::array<std::uint64_t, kBlock> values{};
+  } ahead;
   const Lock lock;
-  const Array counters = cast(iota(shape, row_major_strides(shape), sequence.taken), DType::UInt64);
+  const auto make = [](const Dims& extents) {
+    const Array counters = cast(iota(extents, row_major_strides(extents), sequence.taken), DType::UInt64);
+    return Make(map(Op::RandomBits, counters, word(sequence.seed)));
+  };
+  const std::int64_t count = checked_count(shape);
+  const auto from_block = [&] {
+    std::int64_t used = ahead.start && ahead.start->seed == sequence.seed ? sequence.taken - ahead.start->taken : -1;
+    if (used < 0 || used + count > kBlock) {
+      const Array block = make({kBlock});
+      read_all(block, ahead.values.data());
+      ahead.start = sequence;
+      ahead.dtype = block.dtype;
+      used = 0;
+    }
+    return from_host(ahead.dtype, shape, reinterpret_cast<char*>(ahead.values.data()) + used * size_of(ahead.dtype));
+  };
+  Array values = count <= kBlock / 4 && kBlock <= immediate_limit() ? from_block() : make(shape);
   // Wraps long before a position could overflow.
   constexpr std::int64_t kPeriod = std::int64_t{1} << 62;
-  sequence.taken = (sequence.taken + counters.size()) % kPeriod;
-  return map(Op::RandomBits, counters, word(sequence.seed));
+  sequence.taken = (sequence.taken + count) % kPeriod;
+  return values;
 }
+
+Array as_drawn(const Array& words) { return words; }
+Array draw_words(const Dims& shape) { return draw<as_drawn>(shape); }
 
 Array upper_half(const Array& words) { return map(Op::Shr, words, word(32)); }
 Array lower_half(const Array& words) { return map(Op::And, words, word(0xFFFFFFFF)); }
@@ -68,13 +98,18 @@ Array uniform_integers(const Dims& shape, const Number& low, const Number& high)
   return values;
 }
 
+template <DType kType>
+Array to_fractions(const Array& words) {
+  constexpr bool kSingle = kType == DType::SFloat;
+  constexpr int kDigits = kSingle ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits;
+  // Processors convert signed integers faster.
+  const Array steps = cast(map(Op::Shr, words, word(64 - kDigits)), kSingle ? DType::Int32 : DType::Int64);
+  return map(Op::Mul, cast(steps, kType), Number::from_double(kType, std::ldexp(1.0, -kDigits)));
+}
+
 /// Evenly spaced values from 0 up to but not including 1, as many as `dtype` can hold exactly.
 Array fractions(const Dims& shape, DType dtype) {
-  const bool single = dtype == DType::SFloat;
-  const int digits = single ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits;
-  // Processors convert signed integers faster.
-  const Array steps = cast(map(Op::Shr, draw_words(shape), word(64 - digits)), single ? DType::Int32 : DType::Int64);
-  return map(Op::Mul, cast(steps, dtype), Number::from_double(dtype, std::ldexp(1.0, -digits)));
+  return dtype == DType::SFloat ? draw<to_fractions<DType::SFloat>>(shape) : draw<to_fractions<DType::DFloat>>(shape);
 }
 
 Array uniform_floats(const Dims& shape, DType dtype, double low, double high) {

@@ -1,6 +1,8 @@
 // Arrays as strings of bytes, and byte order. In a string, eight Bits share a byte, lowest first.
+#include <algorithm>
 #include <bit>
 #include <cstring>
+#include <ranges>
 
 #include "engine/memory.hpp"
 #include "ruby_ext/ext/handle.hpp"
@@ -112,10 +114,16 @@ VALUE store_binary(VALUE self, Args args) {
 
 /// Swaps neighbouring bytes, then neighbouring pairs, and so on.
 Array reversed_bytes(const Array& array) {
+  const std::int64_t bytes = size_of(array.dtype);
+  // That takes up to 17 operations, which is longer than a loop over a few elements.
+  if (std::array<char, 2048> few; array.size() * bytes <= std::ssize(few) && is_on_host(array)) {
+    read_all(array, few.data());
+    std::ranges::for_each(std::span(few).first(array.size() * bytes) | std::views::chunk(bytes), std::ranges::reverse);
+    return from_host(array.dtype, array.shape, few.data());
+  }
   if (is_complex(array.dtype)) {
     return map(Op::MakeComplex, reversed_bytes(map(Op::Imag, array)), reversed_bytes(map(Op::Real, array)));
   }
-  const std::int64_t bytes = size_of(array.dtype);
   if (bytes == 1) return copy(array);
   const DType word = bytes == 2 ? DType::UInt16 : (bytes == 4 ? DType::UInt32 : DType::UInt64);
   Array bits = bit_cast(array, word);

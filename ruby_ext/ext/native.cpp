@@ -52,6 +52,11 @@ VALUE elements(VALUE object) {
   return to_nested(array, {array.size()});
 }
 
+VALUE first_element(VALUE object) {
+  const Array& array = array_of(object);
+  return array.size() == 0 ? Qnil : to_ruby(read_element(array));
+}
+
 /// As C's `%d` and `%g` print, the latter rounding ties unlike Ruby's.
 template <class T>
 char* print(char* text, char* end, T value) {
@@ -128,6 +133,7 @@ void define_native(VALUE fumo) {
   define_singleton(native, "marked_axes", on_first<marked_axes>());
   define_singleton(native, "reduction", method<reduction_of_first>());
   define_singleton(native, "elements", on_first<elements>());
+  define_singleton(native, "first_element", on_first<first_element>());
   define_singleton(native, "texts", on_first<texts>());
   define_singleton(native, "select", on_first<select_by_mask>());
   define_singleton(native, "broadcast", on_first<stretched>());

@@ -18,9 +18,18 @@ class RandomTest < Minitest::Test
   end
 
   def test_small_arrays_continue_the_same_sequence
-    whole = Numo::SFloat.new(COUNT).rand.to_a
-    Numo::NArray.srand(11)
-    assert_equal whole.first(8), Array.new(2) { Numo::SFloat.new(4).rand.to_a }.flatten
+    draws = { Numo::SFloat => [], Numo::DFloat => [], Numo::Int16 => [-5, 900] }
+    [11, 12].each do |seed|
+      wholes = draws.to_h do |type, range|
+        Numo::NArray.srand(seed)
+        [type, type.new(COUNT).rand(*range).to_a]
+      end
+      Numo::NArray.srand(seed)
+      [4, 1, 60, 0, 64, 65, 7, 300, 33, 50].cycle.first(40).zip(draws.cycle).inject(0) do |taken, (size, (type, range))|
+        assert_equal wholes[type][taken, size], type.new(size).rand(*range).to_a
+        taken + size
+      end
+    end
   end
 
   def test_integers_are_even_over_their_range

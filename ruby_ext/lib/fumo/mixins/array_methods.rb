@@ -45,16 +45,17 @@ module Fumo
 
       private
 
-      # RObject has its own versions of these four.
+      # RObject has its own versions of these five.
 
       def elements = Native.elements(self)
+      def first_element = Native.first_element(self)
       def view? = Native.view?(self)
       def allocated? = Native.allocated?(self)
       def zero_unless(mask) = Native.select(mask, self, 0)
 
       # The Ruby number that a result without dimensions stands for, in any mode. Other values stay as they are.
       def number_from(value)
-        value.is_a?(ArrayMethods) && value.ndim == 0 ? value.send(:elements).first : Scalar.plain(value)
+        value.is_a?(ArrayMethods) && value.ndim == 0 ? value.send(:first_element) : Scalar.plain(value)
       end
 
       def check_axis(axis)

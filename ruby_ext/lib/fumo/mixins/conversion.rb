@@ -21,7 +21,7 @@ module Fumo
       def only_element(wanted)
         raise TypeError, "can't convert #{self.class} into #{wanted}" unless size == 1
 
-        elements.first
+        first_element
       end
 
       # Class methods of NArray.

@@ -27,8 +27,13 @@ module Fumo
       def split(cuts, axis: 0)
         axis = check_axis(axis)
         length = shape[axis]
-        edges = [0, *cut_positions(cuts, length), length]
-        edges.each_cons(2).map { |from, to| self[*along(axis, from < length ? from...to : -1...-1)] }
+        subscripts = Array.new(ndim, true)
+        from = 0
+        (cut_positions(cuts, length) << length).map do |to|
+          subscripts[axis] = from < length ? from...to : -1...-1
+          from = to
+          self[*subscripts]
+        end
       end
 
       def vsplit(cuts) = split(cuts, axis: 0)
@@ -50,7 +55,7 @@ module Fumo
         each, spare = length.divmod(pieces)
         raise ArgumentError, "cannot split into #{pieces} pieces" if pieces < 0
 
-        (1...pieces).map { |piece| piece * each + [piece, spare].min }
+        Array.new(pieces - 1) { |cut| (cut + 1) * each + [cut + 1, spare].min }
       end
 
       # Class methods of NArray. Called on NArray itself, they choose a type that holds every part.

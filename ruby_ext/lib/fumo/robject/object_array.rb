@@ -112,6 +112,7 @@ module Fumo
 
     private
 
+    def first_element = elements.first
     def view? = !@base.nil?
     def addresses = @base ? Native.elements(positions) : 0...size
     def element_texts = elements.map { |element| element.to_s.dup }
