@@ -55,6 +55,7 @@ class WarmTest < Minitest::Test
     assert_equal %w[sm_80 sm_90], listed.map { |entry| entry[:target] }.sort
     assert(listed.all? { |entry| entry[:kernel].start_with?("map_exp_") })
     assert_fails 1, /does not know sm_999/, fumo("warm", "m", "--arch", "sm_999")
+    assert_fails 1, /compute capability 2.0/, fumo("warm", "m", "--arch", "sm_20")
   end
 
   def test_the_standard_set_has_the_simplest_kernels

@@ -2,6 +2,7 @@
 
 require "fumo/fumo_ext"
 
+require_relative "cuda"
 require_relative "version"
 require_relative "cli/cache"
 require_relative "cli/config"
@@ -29,7 +30,8 @@ module Fumo
       rescue Errno::EPIPE
         0
       rescue ArgumentError, RuntimeError, SystemCallError => e
-        warn "fumo: #{e.message}"
+        # Ruby names its own C function after the cause.
+        warn "fumo: #{e.is_a?(SystemCallError) ? e.message.b.sub(/ @ \w+/, "") : e.message}"
         1
       rescue Interrupt
         130

@@ -25,7 +25,7 @@ module Fumo
         parser.separator Text.table(ACTIONS.map { |action| ["", *action] })
         parser.separator ""
         parser.on("--size BYTES", "For prune: the room to fit, such as 200M. By default FUMO_CACHE_SIZE") do |text|
-          Tools.byte_count(text) or raise OptionParser::InvalidArgument, text
+          Tools.byte_count(text) or raise UsageError, "--size takes a whole number that may end in K, M, G or T"
         end
         parser.on("--days N", /\A\d+\z/, "For prune: also remove what has not been used for this long", &:to_i)
         super
