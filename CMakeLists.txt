@@ -47,6 +47,10 @@ if(NOT FUMO_TESTS)
   return()
 endif()
 
+if(FUMO_SANITIZE MATCHES fuzzer)
+  add_subdirectory(tests/fuzz fuzz)
+endif()
+
 # Tests compile several times faster unoptimised, and spend their time in the engine.
 fumo_objects(test_cases SOURCES tests/cpp/*.cpp EXCEPT "^tests/cpp/cuda/")
 target_compile_options(test_cases PRIVATE -O0)

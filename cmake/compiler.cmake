@@ -1,5 +1,7 @@
 # How every file is compiled. A build type adds its own flags; with none, the code is optimised.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+# Only clang has libFuzzer.
+if(NOT FUMO_SANITIZE MATCHES fuzzer AND
+   (NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16))
   message(FATAL_ERROR "Fumo needs GCC 16 or newer, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_ID} "
                       "${CMAKE_CXX_COMPILER_VERSION}. Install g++-16, and set CXX=g++-16.")
 endif()

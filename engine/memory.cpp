@@ -32,6 +32,13 @@ constexpr std::size_t kSlackBytes = std::size_t{64} << 20;
 // FUMO_MEMORY_LIMIT spares small blocks, so that a program that has run out can still look at what it has.
 constexpr std::size_t kAlwaysGranted = std::size_t{64} << 10;
 
+// The sanitizer sees a use of freed memory only if it was really freed.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kPoolsHostMemory = false;
+#else
+constexpr bool kPoolsHostMemory = true;
+#endif
+
 // Eight classes to each doubling, in lines, so that at most an eighth is wasted.
 constexpr int kClassBits = 3;
 constexpr int kClassCount = 64 << kClassBits;
@@ -202,7 +209,7 @@ void Buffer::release() noexcept {
     return end_lease(lease_, place_);
   Pool& owner = pool(place_, device_);
   owner.give(reclaim(), size_class_);
-  if (place_ == Place::Device && !settings().memory_pool) owner.shrink_to(0);
+  if (place_ == Place::Device ? !settings().memory_pool : !kPoolsHostMemory) owner.shrink_to(0);
 }
 
 char* Buffer::reclaim() noexcept {

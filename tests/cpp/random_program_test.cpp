@@ -1,5 +1,5 @@
 // For a longer run, set PROGRAMS (seeds), FIRST_SEED, VARIATIONS (of each seed), LARGEST (elements) and TIME_LIMIT
-// (seconds). The first test has one assertion for each program.
+// (seconds, for all tests). The test against the model has one assertion for each program.
 #include "tests/cpp/random_program.hpp"
 
 #include <dlfcn.h>
@@ -21,6 +21,12 @@ std::uint64_t from_environment(const char* name, std::uint64_t usual) {
   return text == nullptr ? usual : std::strtoull(text, nullptr, 10);
 }
 
+bool has_time() {
+  static const auto end =
+      std::chrono::steady_clock::now() + std::chrono::seconds(from_environment("TIME_LIMIT", 1 << 20));
+  return std::chrono::steady_clock::now() < end;
+}
+
 /// Compiling is most of the time, so a run that compiles everything gets fewer seeds.
 template <class Body>
 void for_seeds(std::uint64_t interpreted, const Body& body) {
@@ -28,8 +34,7 @@ void for_seeds(std::uint64_t interpreted, const Body& body) {
   const std::uint64_t first = from_environment("FIRST_SEED", 0);
   const std::uint64_t count =
       from_environment("PROGRAMS", compiles ? interpreted / (runs_on_gpu() ? 40 : 4) : interpreted);
-  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(from_environment("TIME_LIMIT", 1 << 20));
-  for (std::uint64_t seed = first; seed < first + count && std::chrono::steady_clock::now() < end; ++seed) body(seed);
+  for (std::uint64_t seed = first; seed < first + count && has_time(); ++seed) body(seed);
 }
 
 ProgramResult run_with(const ProgramOptions& options, void (*change)(Settings&)) {
@@ -112,7 +117,7 @@ TEST_CASE("a failed call of the driver changes no array" * doctest::skip(std::ge
 TEST_CASE("random programs give what a plain model gives, whatever extents their plans meet") {
   const auto largest = static_cast<std::int64_t>(from_environment("LARGEST", ProgramOptions().largest));
   for_seeds(200, [&](std::uint64_t seed) {
-    for (std::uint64_t variation = 0; variation < from_environment("VARIATIONS", 4); ++variation) {
+    for (std::uint64_t variation = 0; variation < from_environment("VARIATIONS", 4) && has_time(); ++variation) {
       const ProgramResult result = run_random_program({seed, variation, DType::Int32, variation % 2 == 1, largest});
       REQUIRE_MESSAGE(result.mismatches == 0, "seed ", seed, ", variation ", variation, ":\n", result.trace);
     }
