@@ -137,6 +137,7 @@ Array reversed_bytes(const Array& array) {
 
 VALUE swap_byte(VALUE self) {
   const Handle& handle = handle_of(self);
+  const Updating updating({self});
   const VALUE result = deliver(*handle.space, reversed_bytes(handle.array), {self});
   handle_of(result).byte_swapped = !handle.byte_swapped;
   return result;

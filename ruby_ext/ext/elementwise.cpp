@@ -9,6 +9,7 @@ namespace {
 
 VALUE apply(Op op, VALUE self) {
   const Handle& handle = handle_of(self);
+  const Updating updating({self});
   return deliver(*handle.space, map(op, handle.array), {self});
 }
 
@@ -57,6 +58,7 @@ VALUE clip(VALUE self, VALUE least, VALUE greatest) {
   const DType dtype = handle.array.dtype;
   const Operand low = RTEST(least) ? Operand(least, dtype) : Operand(extreme(dtype, false));
   const Operand high = RTEST(greatest) ? Operand(greatest, dtype) : Operand(extreme(dtype, true));
+  const Updating updating({self, least, greatest});
   Array result = map(Op::Clip, handle.array, low, high);
   if (RTEST(least) && RTEST(greatest) && result.size() > 0 && ever_exceeds(low, high)) {
     fail(ErrorKind::Operation, "min is greater than max");
@@ -67,6 +69,7 @@ VALUE clip(VALUE self, VALUE least, VALUE greatest) {
 VALUE fraction_and_whole(VALUE self) {
   const Handle& handle = handle_of(self);
   const Array& array = handle.array;
+  const Updating updating({self});
   Array whole = map(Op::Trunc, array);
   const Number zero = Number::from_int(array.dtype, 0);
   const Array fraction = map(Op::Select, map(Op::IsInf, array), zero, map(Op::Sub, array, whole));
@@ -79,6 +82,7 @@ template <Op Kept>
 VALUE set_part(VALUE self, VALUE value) {
   const DType part = info(array_of(self).dtype).real;
   const Operand given(value, part);
+  const Operation operation;  // Or another thread's write to the kept part could be lost.
   const Array& target = writable(self);
   const Array kept = is_allocated(target) ? map(Kept, target) : filled(Number::from_int(part, 0), target.shape);
   assign(target, Kept == Op::Real ? map(Op::MakeComplex, kept, given) : map(Op::MakeComplex, given, kept));

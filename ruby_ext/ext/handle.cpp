@@ -1,5 +1,6 @@
 #include "ruby_ext/ext/handle.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <new>
@@ -138,6 +139,14 @@ VALUE deliver(Namespace& space, Array&& result, std::initializer_list<VALUE> ope
     return operand;
   }
   return wrap(space, std::move(result));
+}
+
+Updating::Updating(std::initializer_list<VALUE> operands) {
+  const auto is_marked = [](VALUE operand) { return is_array(operand) && raw_handle(operand).inplace; };
+  const auto is_plain = [](VALUE operand) {
+    return is_array(operand) || RB_INTEGER_TYPE_P(operand) || RB_FLOAT_TYPE_P(operand) || operand == Qnil;
+  };
+  if (std::ranges::any_of(operands, is_marked) && std::ranges::all_of(operands, is_plain)) operation_.emplace();
 }
 
 VALUE allocate_array(VALUE klass) {

@@ -1,7 +1,10 @@
 // The Ruby object around an array.
 #pragma once
 
+#include <optional>
+
 #include "engine/array.hpp"
+#include "engine/collection.hpp"
 #include "ruby_ext/ext/namespace.hpp"
 
 namespace fumo::ruby {
@@ -80,6 +83,16 @@ VALUE wrap_result(Namespace& space, Array&& array);
 /// Writes `result` to the first of `operands` that is marked in place and has its dtype and shape, and returns
 /// that one. With none, it is `wrap`.
 VALUE deliver(Namespace& space, Array&& result, std::initializer_list<VALUE> operands);
+
+/// Lives from a method's first read of its operands until `deliver`. If one is marked in place it holds the lock, so
+/// that no other thread's write is lost between the two. It cannot if converting an operand may run Ruby code.
+class Updating {
+ public:
+  explicit Updating(std::initializer_list<VALUE> operands);
+
+ private:
+  std::optional<Operation> operation_;
+};
 
 /// The allocator of the dtypes' classes.
 VALUE allocate_array(VALUE klass);

@@ -48,6 +48,7 @@ Setting setting_for(VALUE module, Kinds kinds, std::initializer_list<VALUE> argu
 
 VALUE apply(Op op, Kinds kinds, VALUE module, VALUE x) {
   const auto [space, dtype] = setting_for(module, kinds, {x});
+  const Updating updating({x});
   return deliver(space, map(op, Operand(x, dtype)), {x});
 }
 
@@ -61,6 +62,7 @@ VALUE binary(VALUE module, VALUE x, VALUE y) {
   const auto [space, dtype] = setting_for(module, kFloats, {x, y});
   const Operand first(x, dtype);
   const Operand second(y, dtype);
+  const Updating updating({x, y});
   if (Operation != Op::Ldexp) return deliver(space, map(Operation, first, second), {x, y});
   return deliver(space, map(Operation, first, cast(second.array(), DType::Int32)), {x, y});
 }
@@ -68,12 +70,14 @@ VALUE binary(VALUE module, VALUE x, VALUE y) {
 template <Array (*Activate)(const Array&)>
 VALUE activation(VALUE module, VALUE x) {
   const auto [space, dtype] = setting_for(module, kFloats, {x});
+  const Updating updating({x});
   return deliver(space, Activate(Operand(x, dtype).array()), {x});
 }
 
 VALUE fraction_and_exponent(VALUE module, VALUE x) {
   const auto [space, dtype] = setting_for(module, kFloats, {x});
   const Operand operand(x, dtype);
+  const Updating updating({x});
   Array exponent = map(Op::FrexpExponent, operand);
   const VALUE fraction = deliver(space, map(Op::FrexpFraction, operand), {x});
   return rb_assoc_new(fraction, wrap(space, std::move(exponent)));

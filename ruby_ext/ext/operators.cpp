@@ -34,6 +34,7 @@ VALUE with_pair(VALUE self, VALUE other, Kinds kinds, Body body) {
   const std::optional<DType> dtype = own == DType::Bit ? own : upcast_with(*handle.space, own, other);
   if (!dtype) return forward_to_robject(self, {&other, 1});
   if (*dtype != own) require_method(*handle.space, *dtype, kinds);
+  const Updating updating({self, other});
   return body({*handle.space, self, other, *dtype});
 }
 

@@ -16,10 +16,13 @@ class ConcurrencyTest < Minitest::Test
   def answer_of(source) = in_child(PRELUDE + source, feature: "fumo/numo")
 
   def test_threads_that_update_one_array_lose_nothing
-    assert_equal [40, 40], answer_of(<<~RUBY)
-      shared = D.zeros(SIZE)
-      Array.new(4) { Thread.new { 10.times { (shared.inplace + 1).max } } }.each(&:join)
-      shared.minmax
+    assert_equal [[40, 40], [1200, 1200]], answer_of(<<~RUBY)
+      # The second is computed inside an update, when the chain grows too long.
+      [[10, :max], [300, :itself]].map do |turns, look|
+        shared = D.zeros(SIZE / 5)
+        Array.new(4) { Thread.new { turns.times { (shared.inplace + 1).send(look) } } }.each(&:join)
+        shared.minmax
+      end
     RUBY
   end
 

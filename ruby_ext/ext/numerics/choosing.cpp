@@ -65,6 +65,7 @@ VALUE scatter_add_method(VALUE self, Args args) {
   const std::int64_t axis = take_axis(args, 2, 0);
   const Array places = to_places(space_of(self), args[0]);
   const Array values = to_array(args[1], array_of(self).dtype);
+  const Updating updating({self});
   const Array array = snapshot(self);
   return deliver(space_of(self), scatter_add(array, places, values, checked_axis(axis, array.rank())), {self});
 }

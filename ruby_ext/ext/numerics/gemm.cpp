@@ -80,6 +80,7 @@ VALUE gemm(VALUE self, Args args) {
   if (c.size() != element_count(shape) || sums.rows != shape[shape.size() - 2] || sums.columns != shape.back()) {
     fail(ErrorKind::Shape, std::format("c has shape {}, but the product has {}", to_string(c.shape), to_string(shape)));
   }
+  const Updating updating({addend});
   const Array result = scaled_product(alpha, a, b, beta, methods::in_shape(c, shape));
   return deliver(space_of(self), methods::in_shape(result, c.shape), {addend});
 }

@@ -27,6 +27,7 @@ VALUE minmax(VALUE self, Args args) {
 template <Op Combine>
 VALUE running(VALUE self, Args args) {
   const Along along = parse_along(self, args);
+  const Updating updating({self});
   return deliver(space_of(self), cumulative(Combine, snapshot(self), along.axes, along.nan), {self});
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 VALUE sort(VALUE self, Args args) {
   const Along along = parse_along(self, args);
+  const Updating updating({self});
   return deliver(space_of(self), sorted(snapshot(self), along.axes), {self});
 }
 
