@@ -17,7 +17,8 @@ void run(FumoRadixSort& request) {
   static const auto radix_sort = SharedLibrary({"libfumo_sort.so"}, "build Fumo again with the CUDA Toolkit's nvcc")
                                      .function<decltype(&fumo_radix_sort)>("fumo_radix_sort");
   if (const char* failure = radix_sort(&request)) {
-    fail(ErrorKind::Backend, Library::Runtime, std::string("cannot sort on the GPU: ") + failure);
+    fail(request.ran_out_of_memory ? ErrorKind::Memory : ErrorKind::Backend, Library::Runtime,
+         std::string("cannot sort on the GPU: ") + failure);
   }
 }
 

@@ -23,5 +23,6 @@ cudaError_t sort_as(FumoRadixSort& sort) {
 
 const char* fumo_radix_sort(FumoRadixSort* sort) {
   const cudaError_t status = sort->key_bytes == 8 ? sort_as<std::uint64_t>(*sort) : sort_as<std::uint32_t>(*sort);
+  sort->ran_out_of_memory = status == cudaErrorMemoryAllocation;
   return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
 }

@@ -20,6 +20,7 @@ struct FumoRadixSort {
   void* scratch;  ///< If null, `scratch_bytes` is set and nothing is sorted.
   std::size_t scratch_bytes;
   CUstream_st* stream;
+  bool ran_out_of_memory = false;  ///< Loading the module's code takes some.
 };
 
 /// Queues the sort in the calling thread's context. Returns null, or what went wrong.
