@@ -39,6 +39,7 @@ module ApiBench
   timed(:float, "from_binary from_string", on: :class) { |x, name| x.type.send(name, x.bytes, x.shape) }
   timed(:integer, "parse", on: :class) { |x| x.type.parse(x.text) }
   timed(:float, "from_numo", on: :class) { |x| x.type.from_numo(x.numo) }
+  timed(:float, "to_numo", "of arrays", on: :class) { |x| x.type.to_numo(x.a) }
   timed(:float, "triu_indices tril_indices diag_indices", on: :class) { |x, name| x.type.send(name, *x.shape) }
   timed(:float, "new_zeros new_ones triu_indices tril_indices diag_indices") { |x, name| x.a.send(name) }
   timed(:float, "new_fill") { |x| x.a.new_fill(2) }
