@@ -18,7 +18,7 @@ class KernelShapesTest < Minitest::Test
   end
 
   def test_steps_of_a_stencil_share_launches
-    [[70, 132], [67, 65]].each do |shape|
+    [[70, 132], [71, 65]].each do |shape|
       grid = sample(Fumo::DFloat, *shape)
       expected = 4.times.inject(grid.to_a) { |rows, _| plain_stencil(rows) }
       assert_launches(on_gpu? ? 2 : 1..4) do
