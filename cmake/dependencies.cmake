@@ -44,6 +44,10 @@ add_library(ruby_headers INTERFACE)
 target_include_directories(ruby_headers SYSTEM INTERFACE ${ruby_include_dirs})
 # Ruby's headers include <cstdbool>, which is deprecated with a #warning.
 target_compile_options(ruby_headers INTERFACE -Wno-cpp)
+# Ruby's `raise` skips the code that clears ASan's marks on the stack, which would then blame the next call.
+if(FUMO_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(ruby_headers INTERFACE --param=asan-stack=0)
+endif()
 
 if(FUMO_CUDA)
   find_package(CUDAToolkit 12.3 QUIET)
