@@ -76,6 +76,8 @@ class ProgramRunner
 
   # The bits of a NaN are unspecified, and so is which zero a maximum or a sort gives.
   def digest(array)
+    return plain(array.extract) if array.ndim.zero? # Numo's `to_binary` crashes on such a view.
+
     case array.class.name
     when /Bit/ then digest(xm::UInt8.cast(array))
     when /Int/ then Digest::MD5.hexdigest(array.to_binary)

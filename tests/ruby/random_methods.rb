@@ -58,6 +58,14 @@ module RandomMethods
           "#{ordered(array)}.top_k(#{1 + below(array.shape[along].clamp(..9))}, axis: #{along}).last"])
   end
 
+  # An array whose range Fumo knows is perhaps written, and then used where a value outside that range must raise.
+  def recheck(array = any)
+    before = pick(["evaluate(a)", "read(a)", "read(9 / a)", "collect"])
+    write = "a[#{one_in(2) ? below(array.size) : span(array.size, part_of(array.size))}] = #{pick([0, 2, 5])}"
+    use = pick(["9 / a", "xm::Int8.new(5).seq[a.flatten]"])
+    "((#{converted(array, :Int32)} & 3) + 1).then { |a| #{before}; #{write}; read(#{use}) }"
+  end
+
   # Methods that change their receiver.
   def change(array = any)
     return write_part(array) if array.type == :Bit

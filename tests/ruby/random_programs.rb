@@ -21,7 +21,7 @@ class RandomProgram
   # Around the widths of vectors, warps and blocks, and the limits of immediate work and of rows in registers.
   EXTENTS = [1, 2, 3, 4, 7, 8, 16, 31, 33, 64, 67, 129, 256, 516, 1023, 1025, 4096, 4100, 20_000, 70_001].freeze
   STEPS = %i[create view view compute compute compute compute compute write_part write_part write_whole write_masked
-             write_element update change repeat stencil solver misuse read].freeze
+             write_element write_flat update change recheck repeat stencil solver misuse read].freeze
   SLOTS = 4
 
   Known = Struct.new(:name, :type, :shape) do
@@ -100,6 +100,12 @@ class RandomProgram
   def write_part(array = any)
     subscripts, shape = part(array.shape, repeats: true)
     "#{array.name}[#{subscripts}] = #{value(array, shape)}"
+  end
+
+  # One subscript for all axes, so that the part may start and end inside a row.
+  def write_flat(array = any)
+    subscript, shape = part([array.size])
+    "#{array.name}[#{subscript}] = #{value(array, shape)}"
   end
 
   def write_whole(array = any) = "#{array.name}.store(#{value(array, array.shape)})"

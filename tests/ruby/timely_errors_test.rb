@@ -29,6 +29,14 @@ class TimelyErrorsTest < Minitest::Test
     assert_raises(ZeroDivisionError) { 6 / divisor }
   end
 
+  def test_a_known_range_is_forgotten_after_a_write_in_place
+    divisor, places = stored(*Array.new(2) { Fumo::Int32.new(LARGE).seq % 4 + 1 })
+    divisor[7] = 0
+    places[7..8] = 5
+    assert_raises(ZeroDivisionError) { 6 / divisor }
+    assert_raises(IndexError) { Fumo::Int8.new(5).seq[places] }
+  end
+
   def test_a_failed_inplace_division_changes_nothing
     values = Fumo::Int32.new(LARGE).fill(6)
     assert_raises(ZeroDivisionError) { values.inplace / (with_one_zero * 2) }
