@@ -45,7 +45,10 @@ class ProgramWorker
 
     usual = ProgramWorker.new
     answers = ->(lines) { [usual, self].map { |worker| worker.results(program.namespace, lines) } }
-    lines = shrink(program.lines) { |fewer| answers.call(fewer).inject(:!=) }
+    # Fewer lines may crash Numo, which is not the fault that was found.
+    symptom = ->(lines) { answers.call(lines).then { |both| [both.inject(:!=), both.include?(:crashed)] } }
+    found = [true, symptom.call(program.lines).last]
+    lines = shrink(program.lines) { |fewer| symptom.call(fewer) == found }
     ["seed #{program.seed} differs with #{self}", *lines, *answers.call(lines).map(&:inspect)].join("\n")
   ensure
     usual&.close
