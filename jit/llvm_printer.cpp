@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <ranges>
 
 #include "jit/llvm/evaluator.hpp"
 #include "jit/llvm/schedule.hpp"
@@ -175,28 +176,35 @@ class LoopPrinter {
   }
 
   [[nodiscard]] IrValue vector_of(int id) const { return {"", ir_element(kernel_.code[id].type), schedule_.lanes}; }
+  /// A row's totals have the lanes of its order, however many points it takes at once.
+  [[nodiscard]] int total_lanes() const {
+    return schedule_.style == Schedule::Style::Rows ? kHostLanes : schedule_.lanes;
+  }
+  [[nodiscard]] IrValue total_of(int id) const { return {"", ir_element(kernel_.code[id].type), total_lanes()}; }
   [[nodiscard]] std::string in_memory(int id) const {
     return kernel_.code[id].type == DType::Bit ? "i8" : ir_element(kernel_.code[id].type);
   }
 
   IrValue identity(int id) {
     const Instr& instr = kernel_.code[id];
-    return out_.splat(ir_constant(identity_of(static_cast<Op>(instr.data), instr.type)), schedule_.lanes);
+    return out_.splat(ir_constant(identity_of(static_cast<Op>(instr.data), instr.type)), total_lanes());
   }
 
   /// Gives each reduction of the pass one vector to accumulate in.
   std::map<int, IrValue> start_totals(const std::vector<int>& pass) {
     std::map<int, IrValue> totals;
     for (const int id : reductions_of(pass)) {
-      totals[id] = out_.reserve(in_memory(id), schedule_.lanes);
+      totals[id] = out_.reserve(in_memory(id), total_lanes());
       out_.store(identity(id), totals[id]);
     }
     return totals;
   }
 
-  void accumulate(int id, const IrValue& total, const IrValue& active) {
-    const IrValue before = out_.load(vector_of(id), total);
-    const IrValue after = code_.combine(id, before, value(kernel_.code[id].in[0]));
+  [[nodiscard]] IrValue operand_of(int id) { return value(kernel_.code[id].in[0]); }
+
+  void accumulate(int id, const IrValue& total, const IrValue& point, const IrValue& active = {}) {
+    const IrValue before = out_.load(total_of(id), total);
+    const IrValue after = code_.combine(id, before, point);
     out_.store(active ? out_.select(active, after, before) : after, total);
   }
 
@@ -206,7 +214,7 @@ class LoopPrinter {
       code_.hoist(work_of(pass), kernel_.reduced_axes());
       for_reduced_points([&] {
         code_.evaluate(work_of(pass));
-        for (const auto& [id, total] : totals) accumulate(id, total, {});
+        for (const auto& [id, total] : totals) accumulate(id, total, operand_of(id));
       });
       for (const auto& [id, total] : totals) value(id) = out_.load(vector_of(id), total);
     }
@@ -236,7 +244,7 @@ class LoopPrinter {
         for_tile([&] {
           code_.prefetch(work_of(pass), kernel_.rank() - 1, kRowsAhead);
           code_.evaluate(work_of(pass));
-          for (const int id : reductions) accumulate(id, total_at(id), {});
+          for (const int id : reductions) accumulate(id, total_at(id), operand_of(id));
         });
       });
       finished.insert(finished.end(), reductions.begin(), reductions.end());
@@ -251,16 +259,22 @@ class LoopPrinter {
     for (std::size_t index = 0; index < dependence_.passes.size(); ++index) {
       std::map<int, IrValue> fresh;
       for (const int id : dependence_.carried[index]) {
-        const std::int64_t count = kHostMaxRow + kHostLanes;
+        const std::int64_t count = kHostMaxRow + schedule_.lanes;
         const std::int64_t bytes = count * size_of(kernel_.code[id].type);
         if (is_free_to_repeat(id) || code_.type_of(id).lanes == 0 || bytes > room) continue;
         room -= bytes;
         fresh[id] = out_.reserve(in_memory(id), count);
       }
-      run_row_pass(dependence_.passes[index], kept, fresh);
+      run_row_pass(dependence_.passes[index], kept, fresh, index > 0 && index == busiest_later_pass());
       kept.merge(fresh);
     }
     code_.evaluate(stores_);
+  }
+
+  /// Only the first pass reads new memory, so the wait for it is hidden by asking for the next row during this one.
+  [[nodiscard]] std::size_t busiest_later_pass() const {
+    const auto size = [&](std::size_t pass) { return std::ranges::count(dependence_.stage, static_cast<int>(pass)); };
+    return std::ranges::max(std::views::iota(1UZ, dependence_.passes.size()), {}, size);
   }
 
   /// One operation on contiguous loads costs less than a trip through the stack.
@@ -279,7 +293,7 @@ class LoopPrinter {
   }
 
   void run_row_pass(const std::vector<int>& pass, const std::map<int, IrValue>& kept,
-                    const std::map<int, IrValue>& fresh) {
+                    const std::map<int, IrValue>& fresh, bool fetches_next_row) {
     const auto totals = start_totals(pass);
     const auto witnesses = start_witnesses(totals);
     const auto rotate_all = [&](const IrValue& count) {
@@ -295,14 +309,20 @@ class LoopPrinter {
       const IrValue shift = out_.binary("sub", out_.binary("sub", first, reduced_begin_), begin);
       for_vectors(begin, end, [&] {
         const IrValue place = out_.binary("add", coordinate(schedule_.vector_axis), shift);
+        if (fetches_next_row) code_.prefetch(work_of(dependence_.passes[0]), schedule_.fastest_axis, 1);
         for (const auto& [id, row] : kept) value(id) = out_.load(vector_of(id), out_.offset(row, in_memory(id), place));
         code_.evaluate(work);
         for (const auto& [id, row] : fresh) out_.store(value(id), out_.offset(row, in_memory(id), place));
-        for (const auto& [id, total] : totals) {
-          if (witnesses.contains(id)) {
-            accumulate_extreme(id, total, witnesses.at(id));
-          } else {
-            accumulate(id, total, code_.scope.active);
+        for (int lane = 0; lane < schedule_.lanes; lane += kHostLanes) {
+          const auto part = [&](const IrValue& whole) {
+            return whole.lanes <= kHostLanes ? whole : out_.shuffle(whole, kHostLanes, [&](int i) { return lane + i; });
+          };
+          for (const auto& [id, total] : totals) {
+            if (witnesses.contains(id)) {
+              accumulate_extreme(id, total, witnesses.at(id), part(operand_of(id)), part(code_.scope.active));
+            } else {
+              accumulate(id, total, part(operand_of(id)), part(code_.scope.active));
+            }
           }
         }
       });
@@ -311,7 +331,7 @@ class LoopPrinter {
     });
     if (has_stretches) rotate_all(out_.binary("sub", reduced_begin_, reduced_end_));
     for (const auto& [id, total] : totals) {
-      IrValue lanes = out_.load(vector_of(id), total);
+      IrValue lanes = out_.load(total_of(id), total);
       if (witnesses.contains(id)) {
         const IrValue witness = out_.load(lanes, witnesses.at(id));
         lanes = out_.select(out_.compare("fcmp uno", witness, witness), witness, lanes);
@@ -329,16 +349,15 @@ class LoopPrinter {
       const auto combine = static_cast<Op>(instr.data);
       if (!is_float(instr.type) || (combine != Op::Min && combine != Op::Max)) continue;
       const double start = (combine == Op::Min ? 1 : -1) * std::numeric_limits<double>::infinity();
-      out_.store(out_.splat(ir_constant(Number::from_double(instr.type, start)), schedule_.lanes), total);
+      out_.store(out_.splat(ir_constant(Number::from_double(instr.type, start)), kHostLanes), total);
       extremes.push_back(id);
     }
     return start_totals(extremes);
   }
 
-  void accumulate_extreme(int id, const IrValue& total, const IrValue& witness) {
-    IrValue point = value(kernel_.code[id].in[0]);
-    if (code_.scope.active) point = out_.select(code_.scope.active, point, identity(id));
-    const IrValue before = out_.load(vector_of(id), total);
+  void accumulate_extreme(int id, const IrValue& total, const IrValue& witness, IrValue point, const IrValue& active) {
+    if (active) point = out_.select(active, point, identity(id));
+    const IrValue before = out_.load(total_of(id), total);
     const bool is_min = static_cast<Op>(kernel_.code[id].data) == Op::Min;
     out_.store(out_.select(out_.compare(is_min ? "fcmp olt" : "fcmp ogt", point, before), point, before), total);
     out_.store(out_.select(out_.compare("fcmp ord", point, point), point, out_.load(before, witness)), witness);
@@ -348,9 +367,9 @@ class LoopPrinter {
     const IrValue lanes = out_.binary("and", count, ir_integer(kHostLanes - 1));
     for (const auto& [id, total] : totals) {
       const IrValue twice = out_.reserve(in_memory(id), std::int64_t{2} * kHostLanes);
-      out_.store(out_.shuffle(out_.load(vector_of(id), total), 2 * kHostLanes, [](int i) { return i % kHostLanes; }),
+      out_.store(out_.shuffle(out_.load(total_of(id), total), 2 * kHostLanes, [](int i) { return i % kHostLanes; }),
                  twice);
-      out_.store(out_.load(vector_of(id), out_.offset(twice, in_memory(id), lanes)), total);
+      out_.store(out_.load(total_of(id), out_.offset(twice, in_memory(id), lanes)), total);
     }
   }
 

@@ -14,7 +14,7 @@ constexpr int kTransposedTile = 64;
 constexpr int kColumnTile = 1024;
 constexpr int kPeeledSize = 160;
 // A long chain of dependent operations keeps the vector units busy only if several vectors go through it at once.
-constexpr int kLongChain = 48;
+constexpr int kLongChain = 40;
 
 bool is_short(const Arg& extent, std::int64_t limit) { return extent.fixed && extent.value < limit; }
 
@@ -54,6 +54,12 @@ bool sweeps_rows(const Kernel& kernel, const Dependence& dependence, int vector_
   return false;
 }
 
+int lanes_for_chain(const Kernel& kernel, int vector_axis) {
+  const bool is_narrow = std::ranges::all_of(kernel.code, [](const Instr& instr) { return size_of(instr.type) <= 4; });
+  const bool is_long = std::ssize(kernel.code) >= kLongChain && !is_short(kernel.extents[vector_axis], 32);
+  return is_narrow && is_long ? 2 * kHostLanes : kHostLanes;
+}
+
 }  // namespace
 
 Schedule choose_schedule(const Kernel& kernel, const Dependence& dependence) {
@@ -63,6 +69,7 @@ Schedule choose_schedule(const Kernel& kernel, const Dependence& dependence) {
   if (kernel.reduces() && !kernel.order.lanes.is(1)) {
     schedule.style = Schedule::Style::Rows;
     schedule.vector_axis = kernel.rank() - 1;
+    schedule.lanes = lanes_for_chain(kernel, schedule.vector_axis);
     return schedule;
   }
   const int axis = choose_vector_axis(kernel);
@@ -72,10 +79,7 @@ Schedule choose_schedule(const Kernel& kernel, const Dependence& dependence) {
     schedule.tasks = {axis, kColumnTile};
     return schedule;
   }
-  const bool is_narrow = std::ranges::all_of(kernel.code, [](const Instr& instr) { return size_of(instr.type) <= 4; });
-  if (!kernel.reduces() && is_narrow && std::ssize(kernel.code) >= kLongChain && !is_short(kernel.extents[axis], 32)) {
-    schedule.lanes *= 2;
-  }
+  if (!kernel.reduces()) schedule.lanes = lanes_for_chain(kernel, axis);
   schedule.tasks = {axis, kernel.reduces() ? 4 * kHostLanes : kMapTile};
   if (const int transposed = find_transposed_axis(kernel, axis); transposed >= 0) {
     schedule.fastest_axis = transposed;
