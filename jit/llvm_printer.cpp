@@ -124,12 +124,22 @@ class LoopPrinter {
       for (const int id : tests) value(id) = out_.splat({"true", "i1"}, code_.type_of(id).lanes);
       body();
     };
+    const IrValue next = out_.reserve("i64", 1);
+    const auto run_interior_stretch = [&](const IrValue& start) {
+      const IrValue whole = out_.binary("and", code_.points_holding(tests, left()), ir_integer(-lanes));
+      const IrValue stop = out_.binary("add", start, whole);
+      out_.loop(start, stop, [&](const IrValue& inner) { return at(inner, run_interior); });
+      out_.store(stop, next);
+    };
     out_.loop(begin, end, [&](const IrValue& start) {
-      return at(start, [&] {
+      out_.store(add(start, lanes), next);
+      at(start, [&] {
         const IrValue whole = out_.compare("icmp sge", left(), ir_integer(lanes));
         out_.when(
-            out_.binary("and", whole, code_.all_hold(tests)), [&] { scoped(run_interior); }, [&] { scoped(run_edge); });
+            out_.binary("and", whole, code_.all_hold(tests)), [&] { run_interior_stretch(start); },
+            [&] { scoped(run_edge); });
       });
+      return out_.load(start, next);
     });
   }
 

@@ -147,6 +147,19 @@ IrValue IrEvaluator::all_hold(const std::vector<int>& tests) {
   return all;
 }
 
+IrValue IrEvaluator::points_holding(const std::vector<int>& tests, IrValue most) {
+  for (const int id : tests) {
+    const Instr& test = kernel_.code[id];
+    if (test.op != Op::Lt) continue;
+    const Instr& index = *unsigned_index(test.in[0]);
+    const Arg& step = kernel_.accesses[index.access].strides[vector_axis_];
+    if (step.is(0)) continue;
+    if (!step.is(1)) return ir_integer(lanes_);
+    most = writer_.minimum(most, writer_.binary("sub", position(*unsigned_index(test.in[1])), position(index)));
+  }
+  return most;
+}
+
 IrValue IrEvaluator::emit(int id) {
   const Instr& instr = kernel_.code[id];
   std::array<IrValue, 3> in;

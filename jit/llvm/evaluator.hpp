@@ -37,6 +37,8 @@ class IrEvaluator {
   [[nodiscard]] std::vector<int> range_tests() const;
   /// Whether all of `tests` hold in every lane, found from the first and last lanes alone.
   IrValue all_hold(const std::vector<int>& tests);
+  /// Where they do: how many points from here, up to `most`, they are sure to hold for. It is at least a vector's.
+  IrValue points_holding(const std::vector<int>& tests, IrValue most);
 
   /// Makes all stores visible to other threads.
   void finish();
