@@ -66,6 +66,14 @@ std::pair<std::vector<T>, std::vector<T>> operands() {
     pairs.first.insert(pairs.first.end(), {edge, edge});
     pairs.second.insert(pairs.second.end(), {0.5, 1.5});
   }
+  // Quotients at and around whole numbers, where a remainder's division may round up.
+  for (T whole = 1; whole < 0x1p55; whole = 3 * whole + 1) {
+    const T product = whole * T(0.1);
+    for (const T near : {std::nextafter(product, T{0}), product, -product, std::nextafter(product, 2 * product)}) {
+      pairs.first.push_back(near);
+      pairs.second.push_back(T(0.1));
+    }
+  }
   std::mt19937_64 random(7);
   std::uniform_real_distribution<T> unit(-1, 1);
   for (auto* list : {&pairs.first, &pairs.second}) {

@@ -93,11 +93,6 @@ bool is_all_zero(Lanes lanes) {
 
 template <Op kOp, class T>
 Vector<T> evaluate_in_libraries(Vector<T> a, Vector<T> b) {
-  // C's library takes a fraction of SLEEF's time for this one, lane by lane.
-  if constexpr (kOp == Op::Erfc && sizeof(T) == 8) {
-    for (int lane = 0; lane < kWidth<T>; ++lane) a[lane] = Function<kOp>::libm(a[lane], b[lane]);
-    return a;
-  }
   Vector<T> result = Function<kOp>::sleef(a, b);
   std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t> beyond = 0;
 #pragma GCC unroll 1
@@ -112,8 +107,30 @@ Vector<T> evaluate_in_libraries(Vector<T> a, Vector<T> b) {
   return result;
 }
 
+/// While the quotient's whole part is exact, its rounding makes that at most one too large, and the rest is exact too.
+template <class T>
+bool find_short_remainders(Vector<T> a, Vector<T> b, Vector<T>& rests) {
+  constexpr T kLargestQuotient = sizeof(T) == 4 ? 0x1p23 : 0x1p52;
+  const Vector<T> dividend = a < 0 ? -a : a;
+  const Vector<T> divisor = b < 0 ? -b : b;
+  const Vector<T> quotient = dividend / divisor;
+  if (!is_all_zero(~((quotient < kLargestQuotient) & (divisor > 0) & (divisor < T(__builtin_inf()))))) return false;
+  Vector<T> whole = (quotient + kLargestQuotient) - kLargestQuotient;
+  whole = whole > quotient ? whole - 1 : whole;
+#pragma GCC unroll 1
+  for (int lane = 0; lane < kWidth<T>; ++lane) {
+    rests[lane] = apply<Op::Fma, T, T>(-whole[lane], divisor[lane], dividend[lane]);
+  }
+  rests = rests < 0 ? rests + divisor : rests;
+  rests = a == 0 ? a : a < 0 ? -rests : rests;
+  return true;
+}
+
 template <Op kOp, class T>
 Vector<T> evaluate(Vector<T> a, Vector<T> b) {
+  if constexpr (kOp == Op::Rem) {
+    if (Vector<T> rests{}; find_short_remainders<T>(a, b, rests)) return rests;
+  }
   if constexpr (kOp == Op::Pow) {
     if (is_all_zero(b)) return b + 1;
     // A square root is correctly rounded, and many times quicker.
@@ -148,6 +165,11 @@ class VectorSource {
 
 template <Op kOp, class T, int kRepeated>
 void math_loop(void* out, const void* a, const void* b, const void* /*c*/, std::int64_t count) {
+  // C's library takes a fraction of SLEEF's time for this one.
+  if constexpr (kOp == Op::Erfc && sizeof(T) == 8) {
+    for (std::int64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = ::erfc(static_cast<const T*>(a)[i]);
+    return;
+  }
   constexpr bool kBinary = info(kOp).arity == 2;
   const VectorSource<T> x(a, (kRepeated & 1) != 0);
   const VectorSource<T> y(kBinary ? b : a, (kRepeated & 2) != 0);
