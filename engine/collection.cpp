@@ -52,7 +52,7 @@ constexpr std::int64_t kMaxReluctance = 16;
 struct WarmBudget {
   std::int64_t bytes = 4 * kLeastWarmBudget;
   std::int64_t reluctance = 1;
-  std::int64_t stored_before = 0;
+  std::int64_t stored_before = 0;  ///< Less what has been copied in since.
   std::int64_t in_use_before = 0;
 } warm_budget;
 
@@ -105,7 +105,10 @@ void collect_garbage() {
 }
 
 void collect_before_staging(std::size_t bytes) {
-  if (bytes >= kLeastStagedBytes && kernel_place() == Place::Device && Lock::outermost()) settle(staged);
+  if (bytes < kLeastStagedBytes || !Lock::outermost()) return;
+  if (kernel_place() == Place::Device) return settle(staged);
+  collect_for_warm_memory();
+  warm_budget.stored_before -= static_cast<std::int64_t>(bytes);
 }
 
 void collect_for_warm_memory() {

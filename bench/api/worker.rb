@@ -13,6 +13,8 @@ module ApiBench
     BATCHES = 3
     # A call this long is measured well enough by one run.
     LONG_CALL = 0.04
+    # And in one this long, compiling and the first touch of fresh pages are lost.
+    VERY_LONG_CALL = 0.4
     CLOCKS = { "wall" => Process::CLOCK_MONOTONIC, "cpu" => Process::CLOCK_PROCESS_CPUTIME_ID }.freeze
 
     def initialize(space, float:, seconds:, clock:)
@@ -82,8 +84,8 @@ module ApiBench
     # call.
     def warm_up(step)
       estimate = seconds_per_call(step, 1)
-      if @lazy && estimate < WARM_UP_CALLS * LONG_CALL
-        seconds_per_call(step, WARM_UP_CALLS - 1)
+      if @lazy && estimate < VERY_LONG_CALL
+        seconds_per_call(step, WARM_UP_CALLS - 2) # With the two calls before.
         estimate = seconds_per_call(step, 1)
       end
       count = 1

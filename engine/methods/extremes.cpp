@@ -68,11 +68,10 @@ Array places_by_sorting(Op which, const Array& array, std::int64_t count, int ax
 Array place_by_search(Op which, const Array& array, const Along& along, std::int64_t length) {
   Array found = map(Op::Eq, array, extreme(which, array, along.keeping_dims()));
   if (along.nan && is_float(array.dtype)) found = map(Op::Or, found, map(Op::IsNan, array));
-  const Number nowhere = Number::from_int(DType::Int64, length);
-  const Array places = map(Op::Select, found, places_in_row(array.shape, along.axes), nowhere);
+  const Number nowhere = Number::from_int(position_type(array.size()), length);
+  const Array places = map(Op::Select, found, as_type(places_in_row(array.shape, along.axes), nowhere.dtype), nowhere);
   Array first = reduce(Op::Min, places, along.axes, along.keep_dims);
-  if (is_float(array.dtype)) first = map(Op::Rem, first, nowhere);
-  return as_type(first, position_type(array.size()));
+  return is_float(array.dtype) ? map(Op::Rem, first, nowhere) : first;
 }
 
 /// A loop over this many elements takes less than the several operations above would.

@@ -196,6 +196,7 @@ void assign(const Array& target, Input value) {
   if (value.array != nullptr && !(value.array->shape == target.shape)) broadcast_strides(*value.array, target.shape);
   if (target.size() == 0) return;
   const Operation operation;
+  if (!suits_a_recipe(target)) collect_for_warm_memory();
   if (value.dtype() == target.dtype) return write(target, value);
   if (value.array == nullptr) return write(target, value.number->to(target.dtype));
   write(target, cast(*value.array, target.dtype));
