@@ -52,7 +52,7 @@ constexpr std::int64_t kMaxReluctance = 16;
 struct WarmBudget {
   std::int64_t bytes = 4 * kLeastWarmBudget;
   std::int64_t reluctance = 1;
-  std::int64_t stored_before = 0;  ///< Less what has been copied in since.
+  std::int64_t stored_before = 0;
   std::int64_t in_use_before = 0;
 } warm_budget;
 
@@ -108,11 +108,13 @@ void collect_before_staging(std::size_t bytes) {
   if (bytes < kLeastStagedBytes || !Lock::outermost()) return;
   if (kernel_place() == Place::Device) return settle(staged);
   collect_for_warm_memory();
-  warm_budget.stored_before -= static_cast<std::int64_t>(bytes);
 }
 
 void collect_for_warm_memory() {
-  const std::int64_t stored = counters.bytes_stored - warm_budget.stored_before;
+  // Immediate results and data that is copied in show only as growth.
+  warm_budget.in_use_before = std::min(warm_budget.in_use_before, counters.bytes_in_use);
+  const std::int64_t stored =
+      std::max(counters.bytes_stored - warm_budget.stored_before, counters.bytes_in_use - warm_budget.in_use_before);
   if (stored < warm_budget.bytes * warm_budget.reluctance || !Lock::outermost() || kernel_place() != Place::Host)
     return;
   const std::int64_t start = thread_nanoseconds();

@@ -1,28 +1,24 @@
 // The math calls of both the interpreter and compiled code. See elementwise.hpp for the rules of this folder.
 //
-// They use SLEEF's deterministic functions, whose result in one lane does not depend on the other lanes.
+// Most use SLEEF's deterministic functions. The result in one lane never depends on the other lanes.
 #pragma once
 
 #include <sleef.h>
 
 #include <cmath>
 
-#include "runtime/cpu/loops/elementwise.hpp"
+#include "runtime/cpu/loops/vectors.hpp"
 
 #if defined(__AVX512F__)
-#define FUMO_VECTOR_BYTES 64
 #define FUMO_SLEEF_SINGLE(name, accuracy) Sleef_finz_##name##f16_##accuracy##avx512f
 #define FUMO_SLEEF_DOUBLE(name, accuracy) Sleef_finz_##name##d8_##accuracy##avx512f
 #elif defined(__AVX2__) && defined(__FMA__)
-#define FUMO_VECTOR_BYTES 32
 #define FUMO_SLEEF_SINGLE(name, accuracy) Sleef_finz_##name##f8_##accuracy##avx2
 #define FUMO_SLEEF_DOUBLE(name, accuracy) Sleef_finz_##name##d4_##accuracy##avx2
 #elif defined(__x86_64__)
-#define FUMO_VECTOR_BYTES 16
 #define FUMO_SLEEF_SINGLE(name, accuracy) Sleef_cinz_##name##f4_##accuracy##sse2
 #define FUMO_SLEEF_DOUBLE(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
 #elif defined(__aarch64__)
-#define FUMO_VECTOR_BYTES 16
 #define FUMO_SLEEF_SINGLE(name, accuracy) Sleef_finz_##name##f4_##accuracy##advsimd
 #define FUMO_SLEEF_DOUBLE(name, accuracy) Sleef_finz_##name##d2_##accuracy##advsimd
 #else
@@ -43,13 +39,6 @@
 
 namespace fumo::cpu {
 namespace {  // NOLINT(google-build-namespaces,cert-dcl59-cpp,misc-anonymous-namespace-in-header)
-
-using Singles = float __attribute__((vector_size(FUMO_VECTOR_BYTES)));
-using Doubles = double __attribute__((vector_size(FUMO_VECTOR_BYTES)));
-template <class T>
-using Vector = std::conditional_t<sizeof(T) == 4, Singles, Doubles>;
-template <class T>
-constexpr int kWidth = FUMO_VECTOR_BYTES / sizeof(T);
 
 template <Op kOp>
 struct Function;
@@ -85,12 +74,6 @@ bool is_beyond_sleef(T a, [[maybe_unused]] T b, [[maybe_unused]] T result) {
   return false;
 }
 
-template <class Lanes>
-bool is_all_zero(Lanes lanes) {
-  const Lanes zeros{};
-  return __builtin_memcmp(&lanes, &zeros, sizeof lanes) == 0;
-}
-
 template <Op kOp, class T>
 Vector<T> evaluate_in_libraries(Vector<T> a, Vector<T> b) {
   Vector<T> result = Function<kOp>::sleef(a, b);
@@ -107,30 +90,25 @@ Vector<T> evaluate_in_libraries(Vector<T> a, Vector<T> b) {
   return result;
 }
 
-/// While the quotient's whole part is exact, its rounding makes that at most one too large, and the rest is exact too.
+/// Rounding makes a small quotient's whole part at most one too large, and what that leaves is exact.
 template <class T>
-bool find_short_remainders(Vector<T> a, Vector<T> b, Vector<T>& rests) {
-  constexpr T kLargestQuotient = sizeof(T) == 4 ? 0x1p23 : 0x1p52;
-  const Vector<T> dividend = a < 0 ? -a : a;
-  const Vector<T> divisor = b < 0 ? -b : b;
+Vector<T> remainder(Vector<T> a, Vector<T> b) {
+  using Bits = decltype(a < b);
+  constexpr T kWholeSize = sizeof(T) == 4 ? 0x1p23 : 0x1p52;
+  const auto sign_bit = Bits(-Vector<T>{});
+  const auto dividend = Vector<T>(Bits(a) & ~sign_bit);
+  const auto divisor = Vector<T>(Bits(b) & ~sign_bit);
   const Vector<T> quotient = dividend / divisor;
-  if (!is_all_zero(~((quotient < kLargestQuotient) & (divisor > 0) & (divisor < T(__builtin_inf()))))) return false;
-  Vector<T> whole = (quotient + kLargestQuotient) - kLargestQuotient;
-  whole = whole > quotient ? whole - 1 : whole;
-#pragma GCC unroll 1
-  for (int lane = 0; lane < kWidth<T>; ++lane) {
-    rests[lane] = apply<Op::Fma, T, T>(-whole[lane], divisor[lane], dividend[lane]);
-  }
-  rests = rests < 0 ? rests + divisor : rests;
-  rests = a == 0 ? a : a < 0 ? -rests : rests;
-  return true;
+  const Bits is_small = (quotient < kWholeSize) & (divisor < T(__builtin_inf()));
+  if (!is_all_zero(~is_small)) return evaluate_in_libraries<Op::Rem, T>(a, b);
+  const Vector<T> nearest = (quotient + kWholeSize) - kWholeSize;
+  const Vector<T> rest = multiply_add(nearest > quotient ? 1 - nearest : -nearest, divisor, dividend);
+  return Vector<T>(Bits(rest < 0 ? rest + divisor : rest) | (Bits(a) & sign_bit));
 }
 
 template <Op kOp, class T>
 Vector<T> evaluate(Vector<T> a, Vector<T> b) {
-  if constexpr (kOp == Op::Rem) {
-    if (Vector<T> rests{}; find_short_remainders<T>(a, b, rests)) return rests;
-  }
+  if constexpr (kOp == Op::Rem && kHasFma) return remainder<T>(a, b);
   if constexpr (kOp == Op::Pow) {
     if (is_all_zero(b)) return b + 1;
     // A square root is correctly rounded, and many times quicker.

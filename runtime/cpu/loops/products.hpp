@@ -3,23 +3,13 @@
 // BLAS first repacks both operands, which is most of its time when one side of the product is short.
 #pragma once
 
-#include "runtime/cpu/loops/math.hpp"
+#include "runtime/cpu/loops/vectors.hpp"
 
 #if defined(__AVX2__) && defined(__FMA__)
-#include <immintrin.h>
-
 namespace fumo::cpu {
 namespace {  // NOLINT(google-build-namespaces,cert-dcl59-cpp,misc-anonymous-namespace-in-header)
 
-#ifdef __AVX512F__
-inline Singles multiply_add(Singles a, Singles b, Singles c) { return _mm512_fmadd_ps(a, b, c); }
-inline Doubles multiply_add(Doubles a, Doubles b, Doubles c) { return _mm512_fmadd_pd(a, b, c); }
-constexpr int kMostVectors = 4;
-#else
-inline Singles multiply_add(Singles a, Singles b, Singles c) { return _mm256_fmadd_ps(a, b, c); }
-inline Doubles multiply_add(Doubles a, Doubles b, Doubles c) { return _mm256_fmadd_pd(a, b, c); }
-constexpr int kMostVectors = 2;
-#endif
+constexpr int kMostVectors = FUMO_VECTOR_BYTES == 64 ? 4 : 2;
 
 /// This many rows of `kMostVectors` sums fill the registers.
 constexpr int kStripRows = 6;
