@@ -93,10 +93,11 @@ module ApiBench
       end
     end
 
-    # From integer arithmetic, so that both libraries get the same data.
+    # From integer arithmetic, so that both libraries get the same data. It is done in place, because Numo's
+    # temporaries would take much of a run.
     def noise(dtype, seed, extents)
       index = xm::Int64.new(*extents).seq
-      hashed = (index * index * 31 + index * 7919 + seed * 104_729) % 1_000_003
+      hashed = ((((index * 31).inplace + 7919) * index + seed * 104_729) % 1_000_003).out_of_place!
       return (hashed % 2).eq(1) if dtype == xm::Bit
       return dtype.cast(hashed % 100 + 1) if [xm::Int32, xm::RObject].include?(dtype)
 
