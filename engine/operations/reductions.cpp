@@ -1,5 +1,6 @@
 // Reductions and library calls.
 #include <algorithm>
+#include <ranges>
 
 #include "engine/collection.hpp"
 #include "engine/immediate.hpp"
@@ -7,6 +8,9 @@
 
 namespace fumo {
 namespace {
+
+// So few lie in the cache whichever way they are walked.
+constexpr std::int64_t kFewPoints = 4096;
 
 /// Whether the axis along which `strides` move fastest is a kept one.
 bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
@@ -16,6 +20,23 @@ bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
     if (fastest < 0 || std::abs(strides[axis]) <= std::abs(strides[fastest])) fastest = axis;
   }
   return fastest >= 0 && !has_axis(axes, fastest);
+}
+
+/// Lets the reduced axes trade places, so that the later of two has the shorter stride.
+Array in_memory_order(const Array& array, AxisSet axes) {
+  Dims moving;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    if (has_axis(axes, axis) && array.shape[axis] > 1 && array.strides[axis] != 0) moving.push_back(axis);
+  }
+  Dims sorted = moving;
+  std::ranges::sort(
+      sorted, {}, [&](std::int64_t axis) { return std::pair(-std::abs(array.strides[static_cast<int>(axis)]), axis); });
+  Array walked = array;
+  for (const auto [to, from] : std::views::zip(moving, sorted)) {
+    walked.shape[static_cast<int>(to)] = array.shape[static_cast<int>(from)];
+    walked.strides[static_cast<int>(to)] = array.strides[static_cast<int>(from)];
+  }
+  return walked;
 }
 
 Array reduce_in_order(Op combine, const Array& array, AxisSet axes, bool keep_dims, bool across) {
@@ -52,8 +73,12 @@ Array tidy(Array array) {
 }  // namespace
 
 Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
-  const Dims strides = array.indexed() ? row_major_strides(array.shape) : array.strides;
-  return reduce_in_order(combine, array, axes, keep_dims, is_across(array.shape, strides, axes));
+  if (array.indexed() || array.size() <= kFewPoints) {
+    const Dims strides = array.indexed() ? row_major_strides(array.shape) : array.strides;
+    return reduce_in_order(combine, array, axes, keep_dims, is_across(array.shape, strides, axes));
+  }
+  const Array walked = in_memory_order(array, axes);
+  return reduce_in_order(combine, walked, axes, keep_dims, is_across(walked.shape, walked.strides, axes));
 }
 
 Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims, bool unrounded) {

@@ -92,6 +92,15 @@ class KernelShapesTest < Minitest::Test
     end
   end
 
+  def test_reductions_of_a_transposed_view
+    cube = sample(Fumo::Int32, 30, 7, 50).transpose
+    planes = cube.to_a
+
+    assert_equal planes.flatten.sum, cube.sum.to_i
+    assert_array [planes.transpose.map { [_1.flatten.max] }], cube.max(axis: [0, 2], keepdims: true)
+    assert_array planes.map { _1.flatten.sum }, cube.sum(axis: [1, 2])
+  end
+
   def test_rows_of_every_kind
     [[300, 12], [300, 30], [7, 333], [130, 8200]].each do |shape|
       matrix = sample(Fumo::SFloat, *shape)
