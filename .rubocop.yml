@@ -70,3 +70,10 @@ Metrics/ParameterLists:
 # The gems ask for Ruby 3.1, the oldest that Fumo is tested on, while the style stays that of 3.0.
 Gemspec/RequiredRubyVersion:
   Enabled: false
+
+Style/HashSyntax:
+  EnforcedShorthandSyntax: either
+
+# Ruby 3.3.0 rejects an anonymous block parameter that is used inside another block.
+Naming/BlockForwarding:
+  EnforcedStyle: explicit

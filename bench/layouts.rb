@@ -113,7 +113,9 @@ module LayoutBench
       mean = Math.exp(cases.sum { |kase| Math.log(ratio[kase]) } / cases.size)
       printf("\nTime over %<title>s: geometric mean %<mean>.2f; %<over>d of %<all>d are over %<limit>d\n",
              title:, mean:, limit:, over: cases.count { |kase| ratio[kase] > limit }, all: cases.size)
-      ranked.first(rows).each { printf("%<case>s %9.1<us>f us %7.2<ratio>f\n", case: _1, us: _1.seconds * 1e6, ratio: ratio[_1]) }
+      ranked.first(rows).each do |kase|
+        printf("%<kase>s %9.1<us>f us %7.2<ratio>f\n", kase:, us: kase.seconds * 1e6, ratio: ratio[kase])
+      end
     end
   end
 end
