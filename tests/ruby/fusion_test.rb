@@ -60,10 +60,10 @@ class FusionTest < Minitest::Test
     assert_equal [1, labels.byte_size], counts.values_at(:launches, :bytes_stored)
   end
 
-  def test_each_step_of_a_stencil_is_one_launch
+  def test_each_step_of_a_stencil_is_at_most_one_launch
     u = values(100, 100)
     3.times { u[1..-2, 1..-2] = (u[0..-3, 1..-2] + u[2..-1, 1..-2] + u[1..-2, 0..-3] + u[1..-2, 2..-1]) * 0.25 }
-    assert_launches(3) { Fumo.synchronize }
+    assert_launches(Fumo.backend == :cuda ? 1 : 3) { Fumo.synchronize }
   end
 
   def test_a_gather_of_rows_fuses_with_its_reader

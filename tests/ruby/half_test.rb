@@ -105,8 +105,8 @@ class HalfTest < Minitest::Test
 
   def test_text_and_bytes
     assert_equal "Fumo::HFloat#shape=[2]\n[0.0999756, -Inf]".downcase, H[0.1, -1e5].inspect.downcase
-    assert_equal [0x3C00, 0xC000].pack("S*"), H[1, -2].to_binary
-    assert_equal [0x3F80, 0xC000].pack("S*"), B[1, -2].to_binary
+    assert_equal [0x3C00, 0xC000].pack("S*"), H[1, -2].to_binary.b
+    assert_equal [0x3F80, 0xC000].pack("S*"), B[1, -2].to_binary.b
     each_half { |type, _| assert_same_array type[[1.5], [-3]], Marshal.load(Marshal.dump(type[[1.5], [-3]])) }
   end
 
