@@ -53,7 +53,8 @@ class GrowthTest < Minitest::Test
 
   def test_a_gpu_run_does_not_fill_the_host_with_its_inputs
     skip "needs the CUDA back end" unless Fumo.backend == :cuda
-    assert_operator in_child(<<~RUBY, feature: "fumo/numo"), :<, 200 << 20
+    # Of the 400 MB, the host holds 136 at most. The peak also counts their copies on the device.
+    assert_operator in_child(<<~RUBY, feature: "fumo/numo"), :<, 300 << 20
       #{PRELUDE}
       sum = D.zeros(10)
       50.times { sum += given(1, 1_000_000)[0..9] }
