@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "engine/plan/order.hpp"
+#include "engine/plan/values.hpp"
 
 namespace fumo {
 namespace {
@@ -70,7 +71,7 @@ class DeviceShaper {
     kernel_.threads = kBlockThreads;
     set_width(may_widen_ && (columns >= 4 * kDeviceWidth || columns % kDeviceWidth == 0), last_);
     if (kernel_.width == 1) return;
-    if (columns >= 4 * kDeviceWidth) kernel_.band_axis = transposed_axis();
+    if (const int axis = transposed_axis(); axis != kNoValue && fills_bands(axis)) kernel_.band_axis = axis;
     // Neighbours that are stored one at a time would each write part of a sector.
     kernel_.spread = any_access([&](const Instr& instr, const Affine& position) {
       return instr.op == Op::Store && !moves_whole_vectors(position, last_, kDeviceWidth);
@@ -88,6 +89,12 @@ class DeviceShaper {
       if (any_access(runs_along)) return axis;
     }
     return kNoValue;
+  }
+
+  /// Bands are padded with idle threads. In every replay those must be few enough to count in 31 bits.
+  [[nodiscard]] bool fills_bands(int axis) const {
+    const Int& rows = loops_.extents[axis];
+    return at_most(4 * kDeviceWidth, loops_.extents.back()) && (!rows.varies() || at_most(kShortExtent + 1, rows));
   }
 
   void shape_columns() {

@@ -31,9 +31,13 @@ TileLimits limits_for(std::size_t rank, std::int64_t bytes) {
 bool suits_tiles(const Group& group, const std::vector<Value>& values) {
   if (group.call != kNone || group.reduces() || group.extents.empty() || group.extents.size() > 2) return false;
   const Step2d size = limits_for(group.extents.size(), 0).tile.size();
-  const auto scatters = [&](const Item& item) { return values[item.value].is(NodeKind::Put); };
+  // What a tile computes in its margin is arbitrary, so it must never become an address.
+  const auto is_indirect = [&](const Item& item) {
+    const Value& value = values[item.value];
+    return item.role != Item::Role::Read && (value.is(NodeKind::Take) || value.is(NodeKind::Put));
+  };
   // A margin that passes the end of a row must stay within the next.
-  return group.cost <= kStepCost && std::ranges::none_of(group.items, scatters) &&
+  return group.cost <= kStepCost && std::ranges::none_of(group.items, is_indirect) &&
          (group.extents.size() == 1 || group.extents[0].hint() >= size[0]) && at_most(size[1], group.extents.back());
 }
 
@@ -49,11 +53,8 @@ struct TileReads {
 std::optional<TileReads> tile_reads(const Group& group, const std::vector<Value>& values, const std::set<int>& owned) {
   TileReads reads;
   for (const Item& item : group.items) {
+    if (item.role != Item::Role::Read) continue;
     const Value& value = values[item.value];
-    if (item.role != Item::Role::Read) {
-      if (value.is(NodeKind::Take) && owned.contains(value.operands[1].source)) return std::nullopt;
-      continue;
-    }
     const bool is_result = owned.contains(item.value);
     const auto step = step_to(group.points[item.point].position, group);
     if (!step && is_result) return std::nullopt;

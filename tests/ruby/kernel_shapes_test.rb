@@ -64,6 +64,20 @@ class KernelShapesTest < Minitest::Test
     assert_array expected, grid.flatten
   end
 
+  def test_a_stencil_step_that_gathers
+    places = Array.new(5000) { _1 * 7 % 100 }
+    index = Fumo::UInt32.cast(places)
+    table = sample(Fumo::Int32, 100)
+    line = sample(Fumo::Int32, 5000)
+    terms = table.to_a.values_at(*places)
+    expected = 3.times.inject(line.to_a) do |old, _|
+      [old[0], *old.each_cons(3).zip(terms).map { |(a, _, b), term| a - b + term }, old[-1]]
+    end
+    3.times { line[1..-2] = line[..-3] - line[2..] + table[index[..-3]] }
+
+    assert_array expected, line
+  end
+
   def test_transposed_and_ragged_maps
     [[200, 172], [171, 203], [3, 11_001]].each do |shape|
       matrix = sample(Fumo::Int32, *shape.reverse)
@@ -72,6 +86,14 @@ class KernelShapesTest < Minitest::Test
 
       assert_array expected, matrix.transpose + column
       assert_array expected, stored(matrix.transpose.dup) + column
+    end
+  end
+
+  def test_a_transposed_map_whose_extents_shrink
+    [[200, 172], [210, 180], [2, 17_000], [17_000, 2]].each do |shape|
+      matrix = sample(Fumo::Int32, *shape)
+
+      assert_array matrix.to_a.transpose, matrix.transpose * 1
     end
   end
 
