@@ -40,6 +40,8 @@ class Context {
     if (!queue_->empty()) submit();
     return stream_;
   }
+  /// For work that may overtake the queue.
+  [[nodiscard]] CUstream stream_ahead_of_queue() const { return stream_; }
   /// As `try_enter`, and null too if the queue cannot be submitted. After it, `stream` does not throw.
   [[nodiscard]] const Driver* try_enter_stream() const noexcept;
   [[nodiscard]] LaunchQueue& queue() const { return *queue_; }

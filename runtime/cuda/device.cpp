@@ -57,7 +57,8 @@ void Device::enqueue(const Function& function, Grid grid, const Launch& launch, 
   queued.words.assign_range(launch.arguments);
   queued.starts_early = starts_early && context_->properties().starts_kernels_early;
   queued.in_place = launch.in_place;
-  if (context_->queue().full()) context_->submit();
+  // A write in place is dropped if it fails, so it must not wait for a caller that cannot report that.
+  if (launch.in_place || context_->queue().full()) context_->submit();
 }
 
 void Device::submit() { context_->stream(); }

@@ -59,8 +59,8 @@ Fence Fences::after(CUstream stream) {
 void Fences::wait_for(Fence fence) noexcept {
   const auto found = open_.find(fence);
   if (found == open_.end()) return;
-  if (const auto* driver = context_.try_enter_stream())
-    driver->cuStreamWaitEvent(context_.stream(), found->second.handle(), 0);
+  if (const auto* driver = context_.try_enter())
+    driver->cuStreamWaitEvent(context_.stream_ahead_of_queue(), found->second.handle(), 0);
   open_.erase(found);
 }
 

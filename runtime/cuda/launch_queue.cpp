@@ -33,6 +33,12 @@ struct NodeParameters {
 
 bool LaunchQueue::full() const { return size_ >= kLongestGraph; }
 
+bool LaunchQueue::uses(const void* address) const {
+  return std::ranges::any_of(std::span(launches_).first(size_), [&](const QueuedLaunch& launch) {
+    return std::ranges::contains(launch.words, reinterpret_cast<std::intptr_t>(address));
+  });
+}
+
 QueuedLaunch& LaunchQueue::add() {
   if (size_ == launches_.size()) launches_.emplace_back();
   return launches_[size_++];

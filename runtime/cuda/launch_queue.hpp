@@ -29,6 +29,8 @@ class LaunchQueue {
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] bool full() const;
+  /// Whether a queued launch may use the buffer that starts at `address`.
+  [[nodiscard]] bool uses(const void* address) const;
   /// The next place, to be filled in. It may hold an earlier launch, whose memory it reuses.
   QueuedLaunch& add();
   /// Puts all that is queued on the stream. If that throws, the rest stays queued for the next call.

@@ -8,6 +8,7 @@ namespace fumo::cuda {
 void* Memory::allocate(std::size_t bytes) {
   if (bytes > capacity()) return nullptr;
   if (void* address = try_to_allocate(bytes)) return address;
+  free_released();
   // What was released in stream order returns to the driver at the next wait.
   context_.synchronize();
   return try_to_allocate(bytes);
@@ -25,16 +26,26 @@ void* Memory::try_to_allocate(std::size_t bytes) {
   return std::bit_cast<void*>(address);
 }
 
-// A failure here is one that the next launch or wait reports too.
 void Memory::release(void* address) noexcept {
-  const auto* driver = context_.try_enter_stream();
+  if (context_.try_enter() == nullptr) return;
+  released_.push_back(address);
+  free_released();
+}
+
+// A failure here is one that the next launch or wait reports too. If that is a queued launch's, it may be for want of
+// this very memory, so what the queue does not use goes back to the driver at once.
+void Memory::free_released() noexcept {
+  const bool stuck = context_.try_enter_stream() == nullptr;
+  const auto* driver = context_.try_enter();
   if (driver == nullptr) return;
-  if (context_.properties().allocates_in_stream) {
-    driver->cuMemFreeAsync(device_pointer(address), context_.stream());
-  } else {
-    driver->cuStreamSynchronize(context_.stream());
-    driver->cuMemFree(device_pointer(address));
-  }
+  const bool in_stream = context_.properties().allocates_in_stream && !stuck;
+  auto* const stream = context_.stream_ahead_of_queue();
+  if (!in_stream) driver->cuStreamSynchronize(stream);
+  std::erase_if(released_, [&](void* block) {
+    if (context_.queue().uses(block)) return false;
+    in_stream ? driver->cuMemFreeAsync(device_pointer(block), stream) : driver->cuMemFree(device_pointer(block));
+    return true;
+  });
 }
 
 void Memory::upload(void* device, const void* host, std::size_t bytes) {

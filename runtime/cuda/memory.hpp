@@ -1,6 +1,8 @@
 // Plain device memory, allocated and freed in stream order.
 #pragma once
 
+#include <vector>
+
 #include "engine/backend.hpp"
 #include "runtime/cuda/events.hpp"
 #include "runtime/cuda/staging.hpp"
@@ -23,8 +25,10 @@ class Memory final : public DeviceMemory {
 
  private:
   void* try_to_allocate(std::size_t bytes);
+  void free_released() noexcept;
 
   const Context& context_;
+  std::vector<void*> released_;  ///< Those that a launch which has failed, and is still queued, will use.
   Staging staging_;
   Fences fences_;
 };

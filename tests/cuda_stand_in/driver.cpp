@@ -20,6 +20,7 @@ namespace {
 pid_t started_in = 0;
 int calls_to_failure = 0;
 CUresult coming_failure = CUDA_SUCCESS;
+std::size_t room_for_launches = 0;
 std::array<CUctx_st, kDevices> primary_contexts{{{0}, {1}}};
 thread_local CUcontext current_context = nullptr;
 
@@ -63,7 +64,15 @@ CUresult injected_failure() {
   return coming_failure != CUDA_SUCCESS && calls_to_failure-- <= 0 ? coming_failure : CUDA_SUCCESS;
 }
 
+bool has_room_to_launch() { return free_bytes() >= room_for_launches; }
+
 }  // namespace stand_in
+
+/// Launches run out of memory until `bytes` more are free than now, as those of a kernel that spills registers may.
+/// With 0 they need none.
+extern "C" void stand_in_starve_launches(std::size_t bytes) {
+  stand_in::room_for_launches = bytes == 0 ? 0 : stand_in::free_bytes() + bytes;
+}
 
 /// After so many more calls that work in a context, each returns `failure` and does nothing.
 extern "C" void stand_in_fail_after(int calls, int failure) {

@@ -21,6 +21,8 @@ void queue_launch(Queue& queue, CUfunction function, Dim3 grid, Dim3 block, void
 
 /// What `stand_in_fail_after` has asked this call to return.
 CUresult injected_failure();
+/// False while `stand_in_starve_launches` has its way.
+bool has_room_to_launch();
 
 template <class Action>
 CUresult in_context(const Action& action) {

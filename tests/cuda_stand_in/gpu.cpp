@@ -84,6 +84,11 @@ void release(void* address) {
   munmap(allocation.pages - page(), allocation.page_bytes() + 2 * page());
 }
 
+std::size_t free_bytes() {
+  const std::lock_guard lock(gpu.mutex);
+  return kCapacity - gpu.used[context_device];
+}
+
 bool is_allocated(const void* address, std::size_t bytes) {
   const std::lock_guard lock(gpu.mutex);
   const auto* holder = gpu.holder_of(address);

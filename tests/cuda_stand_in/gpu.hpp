@@ -26,6 +26,8 @@ void require(bool holds, const char* fault);
 /// Null when memory has run out.
 void* allocate(std::size_t bytes);
 void release(void* address);
+/// On the device of the calling thread's context.
+std::size_t free_bytes();
 /// Whether all of the range is in one allocation.
 bool is_allocated(const void* address, std::size_t bytes);
 

@@ -68,6 +68,7 @@ CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node
 
 // It fails as a whole or not at all.
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+  if (!stand_in::has_room_to_launch()) return CUDA_ERROR_OUT_OF_MEMORY;
   return in_stream(stream, [&](Queue& queue) {
     for (CUgraphNode_st& node : executable->nodes) {
       void* argument = node.argument.data();

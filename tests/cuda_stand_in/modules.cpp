@@ -123,6 +123,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y,
   const stand_in::Dim3 block{threads, threads_y, threads_z};
   const std::size_t bytes = stand_in::Parameters(function->entry, addresses).words.size() * sizeof(void*);
   if (!stand_in::is_launchable(grid, block) || bytes > stand_in::kMaxParameterBytes) return CUDA_ERROR_INVALID_VALUE;
+  if (!stand_in::has_room_to_launch()) return CUDA_ERROR_OUT_OF_MEMORY;
   return in_stream(stream, [&](Queue& queue) { stand_in::queue_launch(queue, function, grid, block, addresses); });
 }
 
