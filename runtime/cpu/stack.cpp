@@ -9,6 +9,14 @@
 
 #include "engine/error.hpp"
 
+// ASan must know which stack is in use, to clear the marks of the frames that an exception leaves.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+#define FUMO_TELL_ASAN(call) __sanitizer_##call
+#else
+#define FUMO_TELL_ASAN(call)
+#endif
+
 namespace fumo::cpu {
 namespace {
 
@@ -46,6 +54,8 @@ struct Visit {
   void (*work)(const void*);
   const void* context;
   std::exception_ptr failure{};
+  const void* caller_low = nullptr;
+  std::size_t caller_size = 0;
 };
 
 /// `makecontext` can pass no pointer.
@@ -53,11 +63,13 @@ Visit* current_visit = nullptr;
 
 void enter() {
   Visit& visit = *current_visit;
+  FUMO_TELL_ASAN(finish_switch_fiber(nullptr, &visit.caller_low, &visit.caller_size));
   try {
     visit.work(visit.context);
   } catch (...) {
     visit.failure = std::current_exception();
   }
+  FUMO_TELL_ASAN(start_switch_fiber(nullptr, visit.caller_low, visit.caller_size));
 }
 
 [[gnu::noinline]] void run_on_spare_stack(std::size_t bytes, Visit visit) {
@@ -70,7 +82,10 @@ void enter() {
   callee.uc_link = &caller;
   makecontext(&callee, enter, 0);
   current_visit = &visit;
+  [[maybe_unused]] void* saved = nullptr;
+  FUMO_TELL_ASAN(start_switch_fiber(&saved, spare.low, spare.size));
   swapcontext(&caller, &callee);
+  FUMO_TELL_ASAN(finish_switch_fiber(saved, nullptr, nullptr));
   current_visit = nullptr;
   if (visit.failure) std::rethrow_exception(visit.failure);
 }

@@ -58,6 +58,23 @@ class WarmTest < Minitest::Test
     assert_fails 1, /compute capability 2.0/, fumo("warm", "m", "--arch", "sm_20")
   end
 
+  def test_each_shape_of_kernel_compiles_for_the_oldest_and_newest_gpus
+    only_in_the_plain_pass
+    nvrtc = Fumo::Native::Tools.findings.find { |part| part[:name] == "NVRTC" && part[:found] }
+    skip "needs NVRTC 12.8" unless nvrtc && nvrtc[:detail].to_f >= 12.8
+    write("app.rb", <<~RUBY)
+      require "fumo"
+      Fumo.eval(a = Fumo::SFloat.new(256, 256).seq)
+      steps = a.dup.tap { |b| 3.times { b[1..-2, 1..-2] = b[..-3, 2..] + b[2.., ..-3] } }
+      [steps, a.sum(axis: 0), Fumo::BFloat.cast(a).softmax, Fumo::HFloat.cast(a.transpose), a.cumsum].each(&:to_binary)
+    RUBY
+    fumo!("record", "-o", "m", *ruby_command, "app.rb")
+    fumo!("warm", "m", "--arch", ENV.fetch("ARCHITECTURES", "sm_75,sm_120"))
+    kinds = fumo!("cache", "list", "--json").json.select { |entry| entry[:target] == "sm_120" }.map { _1[:kernel] }
+
+    assert_empty %w[stencil reduce row map scan] - kinds.map { |name| name[/[a-z]+/] }
+  end
+
   def test_the_standard_set_has_the_simplest_kernels
     only_in_the_plain_pass
     require "fumo/cli"
