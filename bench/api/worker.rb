@@ -85,7 +85,7 @@ module ApiBench
     def warm_up(step)
       estimate = seconds_per_call(step, 1)
       if @lazy && estimate < VERY_LONG_CALL
-        seconds_per_call(step, WARM_UP_CALLS - 2) # With the two calls before.
+        seconds_per_call(step, WARM_UP_CALLS - 1)
         estimate = seconds_per_call(step, 1)
       end
       count = 1
