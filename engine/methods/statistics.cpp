@@ -6,6 +6,7 @@
 #include "engine/methods/cumulative.hpp"
 #include "engine/methods/support.hpp"
 #include "engine/methods/where.hpp"
+#include "engine/operations/memory_order.hpp"
 #include "engine/plan/order.hpp"
 
 namespace fumo {
@@ -67,10 +68,12 @@ Array on_each_part(const Array& array, const Function& function) {
   return map(Op::MakeComplex, function(map(Op::Real, array)), function(map(Op::Imag, array)));
 }
 
-/// Gives `moment` floats of at least single precision.
+/// Calls `moment(values, source)` with the array as floats of at least single precision, and as it is.
 template <class Moment>
-Array from_floats(const Array& array, const Moment& moment) {
-  return may_hold_nan(array.dtype) ? in_accumulator(array, moment) : moment(cast(array, DType::DFloat));
+Array from_floats(const Array& array, const Along& along, const Moment& moment) {
+  const Array source = in_memory_order(array, along.axes);
+  const auto of_floats = [&](const Array& values) { return moment(values, source); };
+  return may_hold_nan(array.dtype) ? in_accumulator(source, of_floats) : of_floats(cast(source, DType::DFloat));
 }
 
 Array squared_magnitude(const Array& array) {
@@ -134,30 +137,36 @@ Array split_sum(const Array& terms, const Along& along) {
 
 }  // namespace
 
-Array sum(const Array& array, const Along& along) { return fold(Op::Add, array, along); }
+Array sum(const Array& array, const Along& along) { return fold(Op::Add, in_memory_order(array, along.axes), along); }
 
 Array product(const Array& array, const Along& along) { return fold(Op::Mul, array, along); }
 
 Array compensated_sum(const Array& array, const Along& along) {
-  const Array terms = along.nan ? replace_nan(array, Number::from_int(array.dtype, 0)) : array;
+  const Array source = in_memory_order(array, along.axes);
+  const Array terms = along.nan ? replace_nan(source, Number::from_int(array.dtype, 0)) : source;
   return on_each_part(terms, [&](const Array& part) { return split_sum(part, along); });
 }
 
 Array mean(const Array& array, const Along& along) {
-  return from_floats(array, [&](const Array& values) { return average(values, array, along); });
+  return from_floats(array, along,
+                     [&](const Array& values, const Array& source) { return average(values, source, along); });
 }
 
 Array variance(const Array& array, const Along& along) {
-  return from_floats(array, [&](const Array& values) { return spread(values, array, along); });
+  return from_floats(array, along,
+                     [&](const Array& values, const Array& source) { return spread(values, source, along); });
 }
 
 Array standard_deviation(const Array& array, const Along& along) {
-  return from_floats(array, [&](const Array& values) { return map(Op::Sqrt, spread(values, array, along)); });
+  return from_floats(array, along, [&](const Array& values, const Array& source) {
+    return map(Op::Sqrt, spread(values, source, along));
+  });
 }
 
 Array root_mean_square(const Array& array, const Along& along) {
-  return from_floats(
-      array, [&](const Array& values) { return map(Op::Sqrt, average(squared_magnitude(values), array, along)); });
+  return from_floats(array, along, [&](const Array& values, const Array& source) {
+    return map(Op::Sqrt, average(squared_magnitude(values), source, along));
+  });
 }
 
 }  // namespace fumo

@@ -3,6 +3,7 @@
 #include "engine/lock.hpp"
 #include "engine/methods/axes.hpp"
 #include "engine/methods/support.hpp"
+#include "engine/operations/memory_order.hpp"
 
 namespace fumo {
 namespace {
@@ -46,7 +47,7 @@ bool has_any(const Array& bits, bool value) {
 
 Array count_of(const Array& bits, bool value, AxisSet axes, bool keep_dims) {
   const std::int64_t length = row_length(bits.shape, axes);
-  Array count = reduce(Op::Add, cast(bits, DType::Int64), axes, keep_dims);
+  Array count = reduce(Op::Add, cast(in_memory_order(bits, axes), DType::Int64), axes, keep_dims);
   if (!value) count = map(Op::Sub, Number::from_int(DType::Int64, length), count);
   assume_bounds(count, {0, length});
   return count;

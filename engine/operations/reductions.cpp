@@ -4,6 +4,7 @@
 
 #include "engine/collection.hpp"
 #include "engine/immediate.hpp"
+#include "engine/operations/memory_order.hpp"
 #include "engine/record.hpp"
 
 namespace fumo {
@@ -20,23 +21,6 @@ bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
     if (fastest < 0 || std::abs(strides[axis]) <= std::abs(strides[fastest])) fastest = axis;
   }
   return fastest >= 0 && !has_axis(axes, fastest);
-}
-
-/// Lets the reduced axes trade places, so that the later of two has the shorter stride.
-Array in_memory_order(const Array& array, AxisSet axes) {
-  Dims moving;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    if (has_axis(axes, axis) && array.shape[axis] > 1 && array.strides[axis] != 0) moving.push_back(axis);
-  }
-  Dims sorted = moving;
-  std::ranges::sort(
-      sorted, {}, [&](std::int64_t axis) { return std::pair(-std::abs(array.strides[static_cast<int>(axis)]), axis); });
-  Array walked = array;
-  for (const auto [to, from] : std::views::zip(moving, sorted)) {
-    walked.shape[static_cast<int>(to)] = array.shape[static_cast<int>(from)];
-    walked.strides[static_cast<int>(to)] = array.strides[static_cast<int>(from)];
-  }
-  return walked;
 }
 
 Array reduce_in_order(Op combine, const Array& array, AxisSet axes, bool keep_dims, bool across) {
@@ -71,6 +55,23 @@ Array tidy(Array array) {
 }
 
 }  // namespace
+
+Array in_memory_order(const Array& array, AxisSet axes) {
+  if (array.indexed() || array.size() <= kFewPoints) return array;
+  Dims moving;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    if (has_axis(axes, axis) && array.shape[axis] > 1 && array.strides[axis] != 0) moving.push_back(axis);
+  }
+  Dims sorted = moving;
+  std::ranges::sort(
+      sorted, {}, [&](std::int64_t axis) { return std::pair(-std::abs(array.strides[static_cast<int>(axis)]), axis); });
+  Array walked = array;
+  for (const auto [to, from] : std::views::zip(moving, sorted)) {
+    walked.shape[static_cast<int>(to)] = array.shape[static_cast<int>(from)];
+    walked.strides[static_cast<int>(to)] = array.strides[static_cast<int>(from)];
+  }
+  return walked;
+}
 
 Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
   if (array.indexed() || array.size() <= kFewPoints) {

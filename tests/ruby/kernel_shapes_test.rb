@@ -123,6 +123,17 @@ class KernelShapesTest < Minitest::Test
     assert_array planes.map { _1.flatten.sum }, cube.sum(axis: [1, 2])
   end
 
+  def test_compound_reductions_of_a_transposed_view
+    cube = Fumo::DFloat.cast(sample(Fumo::Int32, 30, 7, 50)).tap { _1[3, 4, 5] = Float::NAN }.transpose
+    %i[mean var stddev rms kahan_sum].each do |name|
+      found, expected = [cube, cube.dup].map { _1.send(name, axis: [0, 2], keepdims: true, nan: true) }
+      assert_equal [1, 7, 1], found.shape
+      expected.to_a.flatten.zip(found.to_a.flatten) { |wanted, value| assert_in_delta wanted, value, 1e-6, name }
+    end
+    bits = cube.transpose.gt(3).transpose
+    assert_array bits.to_a.map { _1.flatten.sum }, bits.count(axis: [1, 2])
+  end
+
   def test_rows_of_every_kind
     [[300, 12], [300, 30], [7, 333], [130, 8200]].each do |shape|
       matrix = sample(Fumo::SFloat, *shape)
