@@ -13,6 +13,7 @@ constexpr std::size_t kShortestGraph = 4;
 constexpr std::size_t kLongestGraph = 32;
 // Building a graph costs about what it saves in two runs.
 constexpr int kSightingsToBuild = 3;
+constexpr int kSightingsAfterRefusal = 1000;
 constexpr std::size_t kMostSequences = 512;
 
 /// The driver's description of a launch. It points into itself and into the launch.
@@ -82,6 +83,7 @@ bool LaunchQueue::try_as_graph(std::span<const QueuedLaunch> launches) {
   if (fine && driver_.cuGraphLaunch(graph.executable, stream_) == CUDA_SUCCESS) return true;
   log(LogLevel::Info, "the driver refused a graph of {} kernels", launches.size());
   discard(graph);
+  graph.sightings = -kSightingsAfterRefusal;
   return false;
 }
 
