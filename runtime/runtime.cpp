@@ -35,7 +35,8 @@ void install_runtime() { set_backend_factory(start_runtime); }
 
 void fail_without_cuda() {
   fail(ErrorKind::Backend,
-       "this Fumo was built for the CPU only; install the CUDA Toolkit and run bin/build -DFUMO_CUDA=ON");
+       "this Fumo was built for the CPU only; install the CUDA Toolkit, then install the gem again, or in a "
+       "checkout run bin/build -DFUMO_CUDA=ON");
 }
 
 #if !FUMO_WITH_CUDA
