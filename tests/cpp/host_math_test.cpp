@@ -67,8 +67,8 @@ std::pair<std::vector<T>, std::vector<T>> operands() {
     pairs.second.insert(pairs.second.end(), {0.5, 1.5});
   }
   // Quotients at and around whole numbers, where a remainder's division may round up.
-  for (T whole = 1; whole < 0x1p55; whole = 3 * whole + 1) {
-    const T product = whole * T(0.1);
+  for (std::int64_t whole = 1; whole < std::int64_t{1} << 55; whole = 3 * whole + 1) {
+    const T product = static_cast<T>(whole) * T(0.1);
     for (const T near : {std::nextafter(product, T{0}), product, -product, std::nextafter(product, 2 * product)}) {
       pairs.first.push_back(near);
       pairs.second.push_back(T(0.1));

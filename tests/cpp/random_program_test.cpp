@@ -74,7 +74,8 @@ struct Saboteur final : Observer {
   ~Saboteur() override { remove_observer(*this); }
 
   void begin(const Activity& activity) override {
-    if (activity.kind != Activity::Kind::Wait && chances >= 0 && chances-- == 0) fault();
+    if (activity.kind == Activity::Kind::Wait || chances < 0) return;
+    if (chances-- == 0) fault();
   }
 
   void (*fault)();
