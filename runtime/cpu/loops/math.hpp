@@ -99,7 +99,8 @@ Vector<T> remainder(Vector<T> a, Vector<T> b) {
   const auto dividend = Vector<T>(Bits(a) & ~sign_bit);
   const auto divisor = Vector<T>(Bits(b) & ~sign_bit);
   const Vector<T> quotient = dividend / divisor;
-  const Bits is_small = (quotient < kWholeSize) & (divisor < T(__builtin_inf()));
+  // A divisor of 0, as in the unused lanes of a row's last vector, gives NaN below.
+  const Bits is_small = ((quotient < kWholeSize) & (divisor < T(__builtin_inf()))) | (divisor == 0);
   if (!is_all_zero(~is_small)) return evaluate_in_libraries<Op::Rem, T>(a, b);
   const Vector<T> nearest = (quotient + kWholeSize) - kWholeSize;
   const Vector<T> rest = multiply_add(nearest > quotient ? 1 - nearest : -nearest, divisor, dividend);

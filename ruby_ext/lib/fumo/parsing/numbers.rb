@@ -41,13 +41,21 @@ module Fumo
       end
 
       def in_row(row)
-        row.content.map do |word|
+        plain_integers(row.content) || row.content.map do |word|
           value = value_of(word) { Parsing.fail_at(row.line, cause(word)) }
           fits?(value) ? value : Parsing.fail_at(row.line, "#{word} does not fit #{@type}", RangeError)
         end
       end
 
       private
+
+      # A whole row at once, which is several times quicker. Nil unless every word is an integer that fits.
+      def plain_integers(words)
+        return unless words.all?(INTEGER)
+
+        values = words.map(&:to_i)
+        values if values.minmax.all? { |value| fits?(value) }
+      end
 
       def integers_of(type)
         return 0..1 if type <= Bit

@@ -61,6 +61,8 @@ module Fumo
       end
 
       def cells(text, separator)
+        return text.strip.split if separator == SPACES && !text.match?(/["'\0]/)
+
         words = if text.include?('"') && QUOTABLE.key?(separator)
                   "#{text}#{separator}".scan(QUOTABLE[separator]).flatten
                 else
