@@ -58,7 +58,45 @@ NodeRef successor(Node& node, bool pinned) {
   return next;
 }
 
+bool reads_as(const Edge& edge, const Node& source, const Layout& layout) {
+  if (edge.source != &source) return false;
+  const Layout own = edge.layout();
+  return own.offset == layout.offset && own.shape == layout.shape && own.strides == layout.strides;
+}
+
+/// The reads of `target`, point for point, by a recipe and by the maps that it alone needs, to `depth` levels.
+int count_own_reads(const Node& recipe, const Array& target, int depth) {
+  if (recipe.references != 1 || !(recipe.shape == target.shape)) return 0;
+  const Node& version = version_of(target.storage);
+  if (recipe.kind == NodeKind::Take && target.indexed()) {
+    return recipe.edges[1].source == &version && reads_as(recipe.edges[0], version_of(target.index), layout_of(target))
+               ? 1
+               : 0;
+  }
+  if (recipe.kind != NodeKind::Map || depth == 0) return 0;
+  int reads = 0;
+  for (const Edge& edge : recipe.operands()) {
+    if (edge.source == &version) {
+      reads += !target.indexed() && reads_as(edge, version, layout_of(target)) ? 1 : 0;
+    } else if (reads_as(edge, *edge.source, Layout::dense(target.shape))) {
+      reads += count_own_reads(*edge.source, target, depth - 1);
+    }
+  }
+  return reads;
+}
+
 }  // namespace
+
+bool replaces_own_reads(const Node& recipe, const Array& target) {
+  const Storage& storage = storage_of(target.storage);
+  const Node* version = storage.version.get();
+  if (version == nullptr || !version->stored() || version->storages > 1 || storage.pinned) return false;
+  if (target.indexed() && !version_of(target.index).distinct) return false;
+  // One method records only a few maps. The count of elements includes readers that have been collected.
+  constexpr int kDepth = 3;
+  const int reads = count_own_reads(recipe, target, kDepth);
+  return reads > 0 && version->references == 1 + reads && version->elements_read == reads * target.size();
+}
 
 Source saved_copy(Node& source, Layout layout) {
   const Span span = layout.span();

@@ -50,7 +50,7 @@ inline constexpr std::int32_t kNoValue = -1;
 ///            Bit operand 0 (optional) is 0 nothing is read, and the value is unspecified.
 ///   Store    operand 2, with the same addressing. It runs once per point of the outer axes if neither
 ///            `access` nor its operands depend on a reduced axis. No two points write different values to one
-///            place, and no kernel reads what it stores.
+///            place, and none reads a place that another stores to.
 ///   Reduce   operand 0 over the reduced axes with `Op(data)`, in the kernel's order. It may feed later
 ///            reductions and stores along the same axes, which makes a row kernel.
 ///   Nearby   operand 0 at the point that is a `Step2d`, in `data`, away in row-major order. Where there is no such

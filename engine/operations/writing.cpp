@@ -202,6 +202,27 @@ void assign(const Array& target, Input value) {
   write(target, cast(*value.array, target.dtype));
 }
 
+void assign_result(const Array& target, Array result) {
+  const Operation operation;
+  free_abandoned_storages();
+  Storage& spare = storage_of(result.storage);
+  const Storage& storage = storage_of(target.storage);
+  Layout patch = layout_of(result);
+  const bool fuses =
+      target.size() == 0 || is_whole(target) || (suits_a_recipe(target) && fit_to_box(target, storage.shape, patch));
+  if (fuses || spare.handles != 1 || !is_whole(result) || !replaces_own_reads(version_of(result.storage), target)) {
+    return assign(target, result);
+  }
+  const NodeRef put = start_put(target, result);
+  const NodeRef version = storage.version;
+  ++counters.operations;
+  flush_in_place(*put, *version);
+  // Its recipe must not stay among the readers.
+  set_version(spare, make_constant(Number::from_int(result.dtype, 0), result.shape));
+  version->read = {};
+  version->elements_read = 0;
+}
+
 void write_element(const Array& target, std::int64_t address, const Number& value) {
   const Operation operation;
   const std::int64_t position = target.indexed() ? read_element(positions_array(target), address).to_int() : address;

@@ -84,8 +84,11 @@ VALUE set_part(VALUE self, VALUE value) {
   const Operand given(value, part);
   const Operation operation;  // Or another thread's write to the kept part could be lost.
   const Array& target = writable(self);
-  const Array kept = is_allocated(target) ? map(Kept, target) : filled(Number::from_int(part, 0), target.shape);
-  assign(target, Kept == Op::Real ? map(Op::MakeComplex, kept, given) : map(Op::MakeComplex, given, kept));
+  Array changed = [&] {
+    const Array kept = is_allocated(target) ? map(Kept, target) : filled(Number::from_int(part, 0), target.shape);
+    return Kept == Op::Real ? map(Op::MakeComplex, kept, given) : map(Op::MakeComplex, given, kept);
+  }();
+  assign_result(target, std::move(changed));
   return value;
 }
 

@@ -135,7 +135,7 @@ VALUE wrap_result(Namespace& space, Array&& array) {
 VALUE deliver(Namespace& space, Array&& result, std::initializer_list<VALUE> operands) {
   for (const VALUE operand : operands) {
     if (!takes_result(operand, result)) continue;
-    assign(writable(operand), result);
+    assign_result(writable(operand), std::move(result));
     return operand;
   }
   return wrap(space, std::move(result));

@@ -9,6 +9,32 @@ class FusionTest < Minitest::Test
 
   def values(*shape) = stored(F.cast((Fumo::Int32.new(*shape).seq * 7919) % 101) / 101)
 
+  def test_an_update_of_a_stepped_or_indexed_view_copies_nothing
+    [(1..).step(2), Fumo::Bit.cast(Fumo::Int32.new(LARGE).seq % 2)].each do |odd|
+      line = stored(Fumo::DComplex.new(LARGE).seq)
+      view = line[odd]
+      grown = stats_during do
+        3.times { view.inplace + view }
+        view.imag = 5
+        Fumo.synchronize
+      end
+
+      assert_operator grown[:bytes_copied], :<, LARGE
+      assert_array Array.new(LARGE) { |i| i.odd? ? Complex(8 * i, 5) : Complex(i, 0) }, line
+    end
+  end
+
+  def test_an_update_in_place_spares_other_readers
+    line = stored(Fumo::Int32.new(LARGE * 2).seq)
+    even = line[(0..).step(2)]
+    doubled = even * 2
+    even.inplace + 1
+    even.inplace + even.reverse
+
+    assert_array Array.new(LARGE) { |i| 4 * i }, doubled
+    assert_array [2 * LARGE] * LARGE, even
+  end
+
   def assert_close(expected, actual)
     expected.flatten.zip(actual.to_a.flatten) { |want, got| assert_in_delta want, got, 1e-4 * [want.abs, 1].max }
   end
