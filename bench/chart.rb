@@ -10,8 +10,8 @@ require "json"
 module Chart
   PEERS = {
     "Numo" => [%w[numo], "#c0392b"],
-    "the best eager library" => [%w[numpy cupy torch], "#e69f00"],
-    "the best compiler" => [%w[jax.jit torch.compile torch.graphs], "#0072b2"]
+    "best eager" => [%w[numpy cupy torch], "#e69f00"],
+    "best compiler" => [%w[jax.jit torch.compile torch.graphs], "#0072b2"]
   }.freeze
   PANEL = 450
   ROW = 22
@@ -61,7 +61,7 @@ module Chart
 
     def legend(top)
       PEERS.each_with_index.map do |(name, (_, colour)), i|
-        [dot(18 + 180 * i, top - 4, colour), text(28 + 180 * i, top, "over #{name}")]
+        [dot(18 + 135 * i, top - 4, colour), text(28 + 135 * i, top, "over #{name}")]
       end
     end
   end
