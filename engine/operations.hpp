@@ -77,7 +77,7 @@ Array view_as(const Array& array, const Dims& shape);
 /// Casts `value` and broadcasts it to `target`'s shape.
 void assign(const Array& target, Input value);
 /// The same for a result of `target`'s dtype and shape that has no other use, which often spares a copy.
-void assign_result(const Array& target, Array result);
+void assign_result(const Array& target, Array&& result);
 /// `value` has `target`'s dtype.
 void write_element(const Array& target, std::int64_t address, const Number& value);
 

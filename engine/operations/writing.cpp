@@ -202,7 +202,7 @@ void assign(const Array& target, Input value) {
   write(target, cast(*value.array, target.dtype));
 }
 
-void assign_result(const Array& target, Array result) {
+void assign_result(const Array& target, Array&& result) {
   const Operation operation;
   free_abandoned_storages();
   Storage& spare = storage_of(result.storage);
