@@ -28,7 +28,7 @@ class FusionTest < Minitest::Test
     line = stored(Fumo::Int32.new(LARGE * 2).seq)
     even = line[(0..).step(2)]
     doubled = even * 2
-    even.inplace + 1 + even.reverse
+    [1, even.reverse].each { |term| even.inplace.public_send(:+, term) }
 
     assert_array Array.new(LARGE) { |i| 4 * i }, doubled
     assert_array [2 * LARGE] * LARGE, even
