@@ -36,8 +36,8 @@ std::string_view Kernel::shape_name() const {
 std::string Kernel::key() const {
   std::vector<std::int64_t> words{rank(), outer_rank, order.run, order.across, argument_count,      width,
                                   held,   threads,    even,      narrow,       std::ssize(accesses)};
-  words.insert(words.end(), {starts_early, spread, band_axis, relay, tile.threads[0], tile.threads[1], tile.rows,
-                             tile.margin[0], tile.margin[1]});
+  words.insert(words.end(),
+               {spread, band_axis, relay, tile.threads[0], tile.threads[1], tile.rows, tile.margin[0], tile.margin[1]});
   const auto add = [&](const Arg& arg) { words.insert(words.end(), {arg.value, arg.fixed}); };
   add(order.lanes);
   add(order.chunk);

@@ -128,8 +128,6 @@ struct Kernel {
   /// If not 0, this many threads share a reduction of one lane. Each holds a run, and passes the total on.
   int relay = 0;
   Tile tile;
-  /// It may be started before the kernel ahead of it has ended, and so waits for that itself.
-  bool starts_early = false;
 
   [[nodiscard]] bool tiled() const { return tile.rows != 0; }
   [[nodiscard]] int wide_axis() const { return reduces() && order.across ? outer_rank - 1 : rank() - 1; }

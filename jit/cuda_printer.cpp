@@ -22,7 +22,7 @@ std::array<std::string, 3> describe_arguments(const Kernel& kernel) {
     if (pointer) type = std::format("{}{}*", user->op == Op::Load ? "const " : "", type);
     const char* comma = word == 0 ? "" : ", ";
     lists[0] += std::format("{} a{}; ", scalar ? "Word<" + type + ">" : type, word);
-    lists[1] += std::format("{}{}{} a{}", comma, type, pointer && !kernel.starts_early ? " __restrict__" : "", word);
+    lists[1] += std::format("{}{}{} a{}", comma, type, pointer && kernel.reduces() ? " __restrict__" : "", word);
     lists[2] += comma + std::format("a.a{}{}", word, scalar ? ".value" : "");
   }
   return lists;
@@ -36,10 +36,9 @@ std::string print_cuda(const Kernel& lowered, const std::string& name) {
   out.line("using Index = {};", lowered.narrow ? "i32" : "i64");
   out.line("using Count = {};", lowered.narrow ? "u32" : "u64");
   out.line("struct Arguments {{ {}}};", fields);
-  // Only a function's parameters can tell the compiler that buffers are apart. That also lets it assume that inputs
-  // never change while the kernel runs, which is false of one that starts early.
+  // Only a function's parameters can tell the compiler that buffers are apart. A map may overwrite what it reads, and
+  // has no loop that would gain.
   out.line("static __device__ __forceinline__ void run({}) {{", parameters);
-  if (lowered.starts_early) out.line("await_earlier_kernels();");
   (lowered.tiled() ? print_tiles : lowered.reduces() ? print_reduction : print_map)(out, lowered);
   out.line("}}");
   out.line("extern \"C\" __global__ void __launch_bounds__({}) {}(Arguments a) {{ run({}); }}", lowered.threads, name,

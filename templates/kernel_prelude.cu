@@ -23,13 +23,6 @@ struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Four {
   T at[4];
 };
 
-// Also lets the next kernel's blocks move in as this one's leave.
-__device__ __forceinline__ void await_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");
-#endif
-}
-
 template <class To, class From>
 __device__ __forceinline__ To bit_cast(From value) {
   To result;

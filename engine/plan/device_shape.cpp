@@ -40,11 +40,6 @@ class DeviceShaper {
     } else {
       shape_rows();
     }
-    // Such a kernel cannot declare its buffers apart, without which a loop's loads would wait behind its stores.
-    const auto stores_in_loop = [&](const Instr& instr, const Affine& position) {
-      return instr.op == Op::Store && last_ >= kernel_.outer_rank && !position.ignores(last_);
-    };
-    kernel_.starts_early = kernel_.held != 0 || !any_access(stores_in_loop);
   }
 
  private:

@@ -64,8 +64,7 @@ class CudaBackend final : public Backend {
   void launch(const Launch& launch) override {
     const Kernel& kernel = kernel_of(launch).kernel;
     const Function& function = kernel_of(launch).function();
-    device().enqueue(function, {jit::cuda_block_count(kernel, launch.arguments), kernel.threads}, launch,
-                     kernel.starts_early);
+    device().enqueue(function, {jit::cuda_block_count(kernel, launch.arguments), kernel.threads}, launch);
   }
 
   void submit() override { device().submit(); }

@@ -25,7 +25,6 @@ Properties::Properties(int ordinal) : id(static_cast<DeviceId>(ordinal)) {
   int version = 0;
   query(driver.cuDriverGetVersion(&version));
   driver_major = version / 1000;
-  starts_kernels_early = architecture >= 90 && version >= 12030;
 
   std::array<char, 256> name{};
   query(driver.cuDeviceGetName(name.data(), name.size(), device));

@@ -18,7 +18,6 @@ struct Properties {
   int driver_major = 0;  ///< The newest CUDA release that the driver runs.
   std::size_t memory_bytes = 0;
   bool allocates_in_stream = false;
-  bool starts_kernels_early = false;
 };
 
 class Context {

@@ -48,14 +48,13 @@ Function Device::function(const std::string& source, const char* name) {
 
 void Device::compile(std::span<const std::string> sources) { modules_->load(sources); }
 
-void Device::enqueue(const Function& function, Grid grid, const Launch& launch, bool starts_early) {
+void Device::enqueue(const Function& function, Grid grid, const Launch& launch) {
   const unsigned blocks = checked_blocks(grid);
   QueuedLaunch& queued = context_->queue().add();
   queued.function = function.handle;
   queued.blocks = blocks;
   queued.threads = static_cast<unsigned>(grid.threads);
   queued.words.assign_range(launch.arguments);
-  queued.starts_early = starts_early && context_->properties().starts_kernels_early;
   queued.in_place = launch.in_place;
   // A write in place is dropped if it fails, so it must not wait for a caller that cannot report that.
   if (launch.in_place || context_->queue().full()) context_->submit();

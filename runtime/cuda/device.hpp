@@ -57,7 +57,7 @@ class Device {
   }
   void launch_with(const Function& function, Grid grid, const void** parameter_addresses);
   /// A generated kernel. It may be held back until `submit`, or any other work.
-  void enqueue(const Function& function, Grid grid, const Launch& launch, bool starts_early);
+  void enqueue(const Function& function, Grid grid, const Launch& launch);
   void submit();
 
   void fill(void* address, std::uint8_t byte, std::size_t count);

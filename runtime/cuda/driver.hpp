@@ -38,7 +38,6 @@ struct Driver {
   FUMO_IMPORT(cuGraphLaunch);
   FUMO_IMPORT(cuInit);
   FUMO_IMPORT(cuLaunchKernel);
-  FUMO_IMPORT(cuLaunchKernelEx);
   FUMO_IMPORT(cuLinkAddData);
   FUMO_IMPORT(cuLinkAddFile);
   FUMO_IMPORT(cuLinkComplete);

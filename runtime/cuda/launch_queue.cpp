@@ -54,17 +54,13 @@ void LaunchQueue::submit() {
   if (result == CUDA_SUCCESS) return;
   std::ranges::rotate(queued, queued.begin() + static_cast<std::ptrdiff_t>(done));
   if (launches_[size_ - 1].in_place) --size_;
-  driver_.require(result, "launch a kernel (cuLaunchKernelEx)");
+  driver_.require(result, "launch a kernel (cuLaunchKernel)");
 }
 
 CUresult LaunchQueue::launch(const QueuedLaunch& launch) const {
-  CUlaunchAttribute early{};
-  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{
-      launch.blocks, 1, 1, launch.threads, 1, 1, 0, stream_, &early, launch.starts_early ? 1U : 0U};
   NodeParameters parameters(launch);
-  return driver_.cuLaunchKernelEx(&config, launch.function, &parameters.words, nullptr);
+  return driver_.cuLaunchKernel(launch.function, launch.blocks, 1, 1, launch.threads, 1, 1, 0, stream_,
+                                &parameters.words, nullptr);
 }
 
 /// A graph only saves time, so after any failure here the launches go one by one.
@@ -94,23 +90,12 @@ bool LaunchQueue::build(Graph& graph, std::span<const QueuedLaunch> launches) co
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const NodeParameters parameters(launches[i]);
     CUgraphNode* node = &graph.nodes[i];
-    const bool early = i > 0 && launches[i].starts_early;
-    const std::size_t waits = i > 0 && !early ? 1 : 0;
+    const std::size_t waits = i > 0 ? 1 : 0;
     if (driver_.cuGraphAddKernelNode(node, graph.shape, node - waits, waits, &parameters.node) != CUDA_SUCCESS)
       return false;
-    if (early && link_early(graph.shape, node - 1, node) != CUDA_SUCCESS) return false;
   }
   log(LogLevel::Debug, "a graph of {} kernels", launches.size());
   return driver_.cuGraphInstantiate(&graph.executable, graph.shape, 0) == CUDA_SUCCESS;
-}
-
-// Only drivers that can start kernels early have this function.
-CUresult LaunchQueue::link_early(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to) const {
-  using Link = CUresult (*)(CUgraph, const CUgraphNode*, const CUgraphNode*, const CUgraphEdgeData*, std::size_t);
-  CUgraphEdgeData edge{};
-  edge.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
-  edge.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
-  return driver_.library.function<Link>("cuGraphAddDependencies_v2")(graph, from, to, &edge, 1);
 }
 
 // The driver lets a graph that is running finish.

@@ -16,8 +16,6 @@ struct QueuedLaunch {
   unsigned blocks = 0;
   unsigned threads = 0;
   std::vector<std::int64_t> words{};
-  /// It waits for the kernel before it by itself, so it may be started while that one runs.
-  bool starts_early = false;
   /// It changes an array, so it must not run once its flush has failed.
   bool in_place = false;
 };
@@ -49,7 +47,6 @@ class LaunchQueue {
 
   bool try_as_graph(std::span<const QueuedLaunch> launches);
   bool build(Graph& graph, std::span<const QueuedLaunch> launches) const;
-  CUresult link_early(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to) const;
   void discard(Graph& graph) const;
   [[nodiscard]] CUresult launch(const QueuedLaunch& launch) const;
 

@@ -45,12 +45,6 @@ CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
   });
 }
 
-CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
-                                   const CUgraphEdgeData* /*edges*/, std::size_t count) {
-  stand_in::require(count == 1 && (*from)->place + 1 == (*to)->place, "a graph is not a chain");
-  return in_context([&] { ++graph->links; });
-}
-
 CUresult cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, unsigned long long /*flags*/) {
   stand_in::require(graph->links + 1 == graph->nodes.size(), "a graph's kernels are not in order");
   return in_context([&] { *executable = new CUgraphExec_st{{std::from_range, graph->nodes}}; });

@@ -127,12 +127,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y,
   return in_stream(stream, [&](Queue& queue) { stand_in::queue_launch(queue, function, grid, block, addresses); });
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** addresses, void** extra) {
-  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
-                        config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream, addresses,
-                        extra);
-}
-
 CUresult cuLinkCreate(unsigned /*count*/, CUjit_option* /*options*/, void** /*values*/, CUlinkState* state) {
   return in_context([&] { *state = new CUlinkState_st; });
 }
