@@ -199,7 +199,11 @@ class Interpreter::Run {
     if (!mask.any) return {&kUnread, true};
     const Place place = place_of(step.instr, block);
     const void* first = address(step.instr, place.first);
-    if (place.repeated || (place.positions == nullptr && mask.points == nullptr)) return {first, place.repeated};
+    // In an update in place, the store of a complex number's first part may come before a read of its old value.
+    if (place.repeated || (place.positions == nullptr && block.count == 1)) {
+      return {std::memcpy(&slots_[step.slot], first, size_of(step.instr.type)), place.repeated};
+    }
+    if (place.positions == nullptr && mask.points == nullptr) return {first, false};
     const bool is_plain = mask.points == nullptr && values_[step.instr.in[1]].repeated;
     if (is_plain && launch_.patterns_[step.instr.access].alternate) {
       moves(step.instr.type)
