@@ -25,9 +25,9 @@ class FusionTest < Minitest::Test
   end
 
   def test_an_update_in_place_may_swap_complex_parts
-    [1..1, (1..).step(2)].each do |part|
+    [1, (1..).step(2)].each do |part|
       line = stored(Fumo::DComplex.new(LARGE).fill(Complex(3, 4)) + 0)
-      line[part].inplace.im
+      line.slice(part).inplace.im
 
       assert_array [Complex(3, 4), Complex(-4, 3), Complex(3, 4)], line[0..2]
     end
