@@ -74,12 +74,9 @@ Array in_memory_order(const Array& array, AxisSet axes) {
 }
 
 Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
-  if (array.indexed() || array.size() <= kFewPoints) {
-    const Dims strides = array.indexed() ? row_major_strides(array.shape) : array.strides;
-    return reduce_in_order(combine, array, axes, keep_dims, is_across(array.shape, strides, axes));
-  }
   const Array walked = in_memory_order(array, axes);
-  return reduce_in_order(combine, walked, axes, keep_dims, is_across(walked.shape, walked.strides, axes));
+  const Dims strides = walked.indexed() ? row_major_strides(walked.shape) : walked.strides;
+  return reduce_in_order(combine, walked, axes, keep_dims, is_across(walked.shape, strides, axes));
 }
 
 Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims, bool unrounded) {
