@@ -11,6 +11,8 @@ namespace {
 
 // A product with at most this many multiplications is quicker as a reduction than as a library call.
 constexpr std::int64_t kTinyProduct = 512;
+// On a GPU that holds far longer, and a reduction fuses with the work around it.
+constexpr std::int64_t kTinyDeviceProduct = 1 << 21;
 constexpr std::int64_t kThinProductLength = 1 << 15;
 constexpr std::int64_t kThinProductResults = 1024;
 // Libraries take sizes as an int. With one extent past that, memory keeps the others short, which suits a reduction.
@@ -48,6 +50,7 @@ Dims leading_axes(Dims shape) {
 bool suits_library(DType dtype, const Dims& shape, std::int64_t inner) {
   const std::int64_t rows = shape[shape.size() - 2];
   const std::int64_t columns = shape.back();
+  if (kernel_place() == Place::Device && element_count(shape) <= kTinyDeviceProduct / inner) return false;
   return (is_float(dtype) || is_complex(dtype)) && std::min({rows, columns, inner}) > 1 &&
          rows * columns > kTinyProduct / inner &&
          std::max({element_count(leading_axes(shape)), rows, columns, inner}) <= kLargestLibraryExtent;

@@ -21,32 +21,54 @@ class GemmTest < Minitest::Test
     a.to_a.map { |row| columns.map { |column| row.zip(column).sum { |p, q| p * q } } }
   end
 
+  # A wrong element shows in a product with a vector, which takes far less time than the whole product.
+  def assert_product(left, right, result, message = nil)
+    apply = ->(matrix, vector) { matrix.to_a.map { |row| row.zip(vector).sum { |p, q| p * q } } }
+    probe = Array.new(right.shape[1]) { _1**2 + 1 }
+    assert_equal [left.shape[0], right.shape[1]], result.shape
+    assert_equal apply[left, apply[right, probe]], apply[result, probe], message
+  end
+
+  # The tests of libraries have over 2**21 multiplications, under which a GPU does without one.
   def test_transposed_and_sliced_operands_are_not_copied
     TYPES.each do |type|
-      a = matrices(type, 80, 75)
-      b = matrices(type, 75, 90)
-      lefts = [a[3..72, 1..11], a[0..10, 0..69].transpose]
-      lefts.product([b[2..12, 5..66], b[1..62, 0..10].transpose]) do |left, right|
+      a = matrices(type, 140, 135)
+      b = matrices(type, 135, 150)
+      lefts = [a[3..132, 1..131], a[0..130, 0..129].transpose]
+      lefts.product([b[2..132, 5..136], b[1..132, 0..130].transpose]) do |left, right|
         result = left.dot(right)
         assert_equal [1, result.byte_size], stats_during { Fumo.eval(result) }.values_at(:launches, :bytes_stored)
-        assert_array product(left.to_a, right.to_a), result, type
+        assert_instance_of type, result
+        assert_product left, right, result, type
       end
     end
   end
 
   def test_operands_that_a_library_cannot_read_are_copied
-    a = matrices(F, 12, 22)[true, (0..).step(2)]
-    b = matrices(F, 11, 9).reverse(0)
-    assert_array product(a, b), a.gemm(b)
+    a = matrices(F, 132, 262)[true, (0..).step(2)]
+    b = matrices(F, 131, 129).reverse(0)
+    assert_product a, b, a.gemm(b)
   end
 
   def test_batches
-    [Fumo::HFloat, F, Fumo::DComplex].each do |type|
-      a = matrices(type, 3, 9, 10)
-      b = matrices(type, 3, 10, 8)
-      assert_array a.to_a.zip(b.to_a).map { |pair| product(*pair) }, a.gemm(b), type
-      assert_array a.to_a.map { |left| product(left, b.to_a[1]) }, a.dot(b[1, false]), type
-      assert_array b.to_a.map { |right| product(a.to_a[2], right) }, a[2, false].gemm(b), type
+    [Fumo::HFloat, F, Fumo::DComplex].product([9, 91]) do |type, size|
+      a = matrices(type, 3, size, size + 1)
+      b = matrices(type, 3, size + 1, size - 1)
+      results = [a.gemm(b), a.dot(b[1, false]), a[2, false].gemm(b)]
+      assert_equal [type], results.map(&:class).uniq
+      3.times do |i|
+        [[i, i], [i, 1], [2, i]].zip(results) do |(left, right), result|
+          assert_product a[left, false], b[right, false], result[i, false], type
+        end
+      end
+    end
+  end
+
+  def test_a_small_product_on_a_gpu_fuses_with_its_reader
+    a = matrices(F, 70, 40)
+    b = matrices(F, 40, 90)
+    assert_launches(Fumo.backend == :cuda ? 1 : 2) do
+      assert_array product(a, b).map { |row| row.map { _1 + 1 } }, a.dot(b) + 1
     end
   end
 
@@ -79,9 +101,9 @@ class GemmTest < Minitest::Test
   end
 
   def test_halves_are_summed_and_scaled_in_single_precision
-    assert_equal [6144], Fumo::HFloat.ones(8, 6144).dot(Fumo::HFloat.ones(6144, 8)).to_a.flatten.uniq
-    a = Fumo::HFloat.ones(8, 512)
-    b = Fumo::HFloat.new(512, 8).fill(256)
+    assert_equal [6144], Fumo::HFloat.ones(24, 6144).dot(Fumo::HFloat.ones(6144, 24)).to_a.flatten.uniq
+    a = Fumo::HFloat.ones(72, 512)
+    b = Fumo::HFloat.new(512, 72).fill(256)
     assert_equal([[Float::INFINITY], [16_384]], [a.dot(b), a.gemm(b, alpha: 0.125)].map { |c| c.to_a.flatten.uniq })
   end
 
