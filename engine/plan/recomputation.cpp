@@ -9,6 +9,8 @@ namespace {
 constexpr double kStoreCost = 10;
 // A recipe this cheap costs no more than the load that would replace it.
 constexpr int kTrivialCost = 2;
+// A source with this many readers for each element counts as broadcast.
+constexpr int kBroadcast = 16;
 // Up to these costs, work is repeated once per row, or once per kernel, rather than given a launch.
 constexpr int kRowCost = 40;
 constexpr int kScalarCost = 200;
@@ -62,10 +64,10 @@ Recomputation::Recomputation(const std::vector<Value>& values) : values_(values)
     std::int64_t cost = 0;
     int counted = kNone;
     for (const Operand& operand : value.operands) {
-      if (operand.source >= 0 && std::exchange(counted, operand.source) != operand.source &&
-          !in_memory(operand.source)) {
-        cost += costs_[operand.source];
-      }
+      if (operand.source < 0 || std::exchange(counted, operand.source) == operand.source) continue;
+      // A source that is broadcast repeats in any case, so it will be stored if it is dear.
+      const bool broadcast = values[operand.source].size.hint() * kBroadcast <= value.size.hint();
+      if (!broadcast && !in_memory(operand.source)) cost += costs_[operand.source];
     }
     cost = cost * (unrolled ? value.length.hint() : 1) + own_cost(value, unrolled);
     costs_.push_back(static_cast<int>(std::min<std::int64_t>(cost, kHugeCost)));
