@@ -79,6 +79,7 @@ struct alignas(64) Node : Pooled<Node> {
 
   /// For cutting long recipes; see depth.hpp.
   std::uint16_t depth = 0;
+  std::uint8_t stages = 0;
   std::uint32_t signature = 0;
   std::uint32_t landmark = 0;
 

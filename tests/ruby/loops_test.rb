@@ -44,6 +44,16 @@ class LoopsTest < Minitest::Test
     assert_equal 3000, x[0].to_i
   end
 
+  def test_a_gpu_starts_on_a_chain_of_totals_before_it_is_read
+    x = stored(Fumo::Int64.new(5000).seq % 7)
+    total = x.to_a.sum
+    turn = proc { 12.times.inject(x) { |y, _| x + y.sum(keepdims: true) % 5 } }
+    assert_settles(14, &turn)
+    result = nil
+    assert_flushes(Fumo.backend == :cuda ? 2 : 0) { result = turn.call }
+    assert_equal 12.times.inject(0) { |shift, _| (total + 5000 * shift) % 5 }, result[0].to_i
+  end
+
   def test_element_writes_stay_in_place_beside_a_pending_reader
     a = stored(D.zeros(LARGE))
     before = a + 1
