@@ -39,6 +39,7 @@
   X(IsNan, 1, Bit, Cheap) X(IsInf, 1, Bit, Cheap) X(IsPosInf, 1, Bit, Cheap) X(IsNegInf, 1, Bit, Cheap)          \
   X(IsFinite, 1, Bit, Cheap) X(SignBit, 1, Bit, Cheap)                                                           \
   X(Clip, 3, Same, Cheap)      /* value, low, high; a NaN value stays */                                         \
+  X(Clamp, 3, Same, Cheap)     /* Clip, where neither limit is zero or NaN */                                    \
   X(Real, 1, Real, Free) X(Imag, 1, Real, Free) X(Conj, 1, Same, Cheap) X(TimesI, 1, Same, Cheap)                \
   X(Arg, 1, Real, Library)                                                                                       \
   X(MakeComplex, 2, Complex, Free)                                                                               \

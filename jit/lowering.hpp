@@ -17,6 +17,7 @@ namespace fumo::jit {
 ///   integers, Bit   And Or Xor
 ///   floats          Neg Abs Sqrt Fma Floor Ceil Trunc Rint, and the functions that `is_math_call` names
 ///   halves          WidenHFloat NarrowHFloat NarrowBFloat
+///   CUDA's SFloat   Clamp
 /// They are narrower than the operations of the same names: an integer Div or Rem never gets 0 or overflows, a
 /// shift count is below the width, a Cast from float to integer is in range, and none is to Bit. That holds for
 /// any input, because lanes that a mask turns off compute on arbitrary values.

@@ -39,3 +39,15 @@ template <class T>
 __device__ __forceinline__ T greater(T a, T b) {
   return b > a || a != a ? b : a;
 }
+
+// The two instructions would order zeros by sign and pass on a limit's NaN, so the limits must be neither.
+__device__ __forceinline__ f32 clamp(f32 value, f32 low, f32 high) {
+#if __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(value) : "f"(low));
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(value) : "f"(high));
+  return value;
+#else
+  value = value < low ? low : value;
+  return high < value ? high : value;
+#endif
+}

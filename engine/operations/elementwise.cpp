@@ -1,5 +1,6 @@
 // Creating arrays, and operations that work element by element.
 #include <algorithm>
+#include <cmath>
 
 #include "engine/collection.hpp"
 #include "engine/immediate.hpp"
@@ -105,7 +106,12 @@ Array from_host(DType dtype, const Dims& shape, const void* elements) {
 
 [[gnu::flatten]] Array map(Op op, Input a) { return apply_op(op, std::array{a}); }
 [[gnu::flatten]] Array map(Op op, Input a, Input b) { return apply_op(op, std::array{a, b}); }
-Array map(Op op, Input a, Input b, Input c) { return apply_op(op, std::array{a, b, c}); }
+
+Array map(Op op, Input a, Input b, Input c) {
+  const auto is_plain = [](Input limit) { return limit.array == nullptr && std::abs(limit.number->real()) > 0; };
+  const bool clamps = op == Op::Clip && a.dtype() == DType::SFloat && is_plain(b) && is_plain(c);
+  return apply_op(clamps && kernel_place() == Place::Device ? Op::Clamp : op, std::array{a, b, c});
+}
 
 Array cast(const Array& array, DType dtype) {
   return dtype == array.dtype ? copy(array) : apply_op(Op::Cast, dtype, std::array{Input(array)});

@@ -50,6 +50,9 @@ Value lower_real(Op op, Value a, Value b, Value c) {
     case Op::Le: return compare(op, a, b);
     case Op::Gt: return a > b;
     case Op::Ge: return a >= b;
+    case Op::Clamp:
+      if (a.builder->target() == Target::Cuda && a.type == DType::SFloat) return primitive(op, a, b, c);
+      [[fallthrough]];
     case Op::Clip: return at_most(at_least(a, b), c);
     default: break;
   }
