@@ -92,7 +92,7 @@ class Backend {
   virtual void finish_compiling() {}
   virtual void launch(const Launch& launch) = 0;
   virtual void call(const Call& call) = 0;
-  /// Called after a flush's last launch, until which a back end may hold launches back. If a held launch fails, it is
+  /// A back end may hold launches back until this call, or until work of another kind. If a held launch fails, it is
   /// tried again before any later work, unless it is `in_place`.
   virtual void submit() {}
   /// Waits for every device.

@@ -15,6 +15,8 @@
 namespace fumo {
 namespace {
 
+constexpr std::int64_t kWaitingPoints = 4096;
+
 bool was_computed(const Node& node) { return node.origin.entry != 0; }
 
 /// Whether a recipe of the latest walk that no flush has computed yet reads `node`.
@@ -41,9 +43,10 @@ class Flush {
     try {
       find_inputs(ready->plan->slots, target);
       note_origins(*ready->plan, entry);
-      if (target != nullptr) launches_.back().in_place = true;
+      const bool waits = target != nullptr && may_wait(*ready->plan, *target);
+      if (target != nullptr) launches_.back().in_place = !waits;
       launch(*ready);
-      backend().submit();
+      if (!waits) backend().submit();
     } catch (...) {
       abandon(roots, entry);
       throw;
@@ -55,6 +58,13 @@ class Flush {
   std::int64_t largest = 0;
 
  private:
+  /// A short write costs less as one of the next flush's launches. Foreign code would not know to wait for it.
+  [[nodiscard]] bool may_wait(const Plan& plan, const Node& target) const {
+    const Kernel& kernel = *plan.steps.back().kernel;
+    return plan.steps.size() == 1 && kernel.tails.empty() && !target.device_only &&
+           kernel.outer_points(launches_.back().arguments) <= kWaitingPoints;
+  }
+
   void show(const PlannedFlush& flush) {
     sites_.clear();
     for (const Node* node : nodes_) sites_.push_back(site_of(*node));

@@ -50,6 +50,7 @@ void Device::compile(std::span<const std::string> sources) { modules_->load(sour
 
 void Device::enqueue(const Function& function, Grid grid, const Launch& launch) {
   const unsigned blocks = checked_blocks(grid);
+  if (context_->queue().full()) context_->submit();
   QueuedLaunch& queued = context_->queue().add();
   queued.function = function.handle;
   queued.blocks = blocks;
@@ -57,7 +58,7 @@ void Device::enqueue(const Function& function, Grid grid, const Launch& launch) 
   queued.words.assign_range(launch.arguments);
   queued.in_place = launch.in_place;
   // A write in place is dropped if it fails, so it must not wait for a caller that cannot report that.
-  if (launch.in_place || context_->queue().full()) context_->submit();
+  if (launch.in_place) context_->submit();
 }
 
 void Device::submit() { context_->stream(); }
