@@ -36,8 +36,8 @@ std::string_view Kernel::shape_name() const {
 std::string Kernel::key() const {
   std::vector<std::int64_t> words{rank(), outer_rank, order.run, order.across, argument_count,      width,
                                   held,   threads,    even,      narrow,       std::ssize(accesses)};
-  words.insert(words.end(),
-               {spread, band_axis, relay, tile.threads[0], tile.threads[1], tile.rows, tile.margin[0], tile.margin[1]});
+  words.insert(words.end(), {std::ssize(code), spread, flat, band_axis, relay, tile.threads[0], tile.threads[1],
+                             tile.rows, tile.margin[0], tile.margin[1]});
   const auto add = [&](const Arg& arg) { words.insert(words.end(), {arg.value, arg.fixed}); };
   add(order.lanes);
   add(order.chunk);
@@ -51,7 +51,9 @@ std::string Kernel::key() const {
     words.insert(words.end(), {static_cast<int>(instr.op), static_cast<int>(instr.type), instr.in[0], instr.in[1],
                                instr.in[2], instr.access, instr.data, instr.displacement});
   }
-  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::int64_t)};
+  std::string bytes(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::int64_t));
+  for (const Kernel& tail : tails) bytes += tail.key();
+  return bytes;
 }
 
 }  // namespace fumo

@@ -88,6 +88,7 @@ inline constexpr int kHostLanes = 16;
 inline constexpr int kHostMaxRow = 8192;
 /// The neighbouring points that a CUDA thread takes at once, if it takes several.
 inline constexpr int kDeviceWidth = 4;
+inline constexpr int kMostBlockThreads = 1024;
 /// A CUDA thread keeps up to this many points of a row in registers.
 inline constexpr int kDeviceMaxHeld = 32;
 
@@ -123,11 +124,15 @@ struct Kernel {
   bool narrow = false;  ///< Every position and count fits in 31 bits.
   /// A map's thread takes points that lie far apart, so that a warp's lie side by side.
   bool spread = false;
+  /// A map's thread takes points that lie a block apart in row-major order, whichever rows they are in.
+  bool flat = false;
   /// A map's warp takes several coordinates of this axis, along which some operand lies in memory.
   int band_axis = kNoValue;
   /// If not 0, this many threads share a reduction of one lane. Each holds a run, and passes the total on.
   int relay = 0;
   Tile tile;
+  /// Kernels of one block each, which the block that finishes last runs in turn. Their arguments follow this one's.
+  std::vector<Kernel> tails;
 
   [[nodiscard]] bool tiled() const { return tile.rows != 0; }
   [[nodiscard]] int wide_axis() const { return reduces() && order.across ? outer_rank - 1 : rank() - 1; }

@@ -97,6 +97,11 @@ std::int64_t bytes_moved(const Kernel& kernel, Arguments arguments) {
   for (const auto& [address, buffer] : buffers) {
     total += buffer.gathers ? buffer.touched : std::min(buffer.touched, buffer.reach.size());
   }
+  arguments = arguments.subspan(kernel.argument_count);
+  for (const Kernel& tail : kernel.tails) {
+    total += bytes_moved(tail, arguments);
+    arguments = arguments.subspan(tail.argument_count);
+  }
   return total;
 }
 

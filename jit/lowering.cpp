@@ -104,6 +104,7 @@ Kernel lower(const Kernel& kernel, Target target) {
   }
   Kernel lowered = kernel;
   lowered.code = builder.live_code();
+  for (Kernel& tail : lowered.tails) tail = lower(tail, target);
   return lowered;
 }
 

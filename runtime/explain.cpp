@@ -13,6 +13,7 @@ namespace {
 Kernel shaped_for_host(Kernel kernel) {
   if (!kernel.order.lanes.is(1) || kernel.chunked()) kernel.order = {{kHostLanes}, 1, kernel.order.chunk, false};
   kernel.order.run = kernel.width = 1;
+  kernel.tails.clear();
   for (Instr& instr : kernel.code) {
     if (instr.op == Op::Nearby) instr.op = Op::Copy;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <set>
 
 #include "engine/plan/order.hpp"
 #include "engine/plan/values.hpp"
@@ -14,8 +15,11 @@ namespace {
 constexpr std::int64_t kWidePoints = 1 << 15;
 // Past this cost a kernel is bound by arithmetic, and wider threads would only lengthen its compile.
 constexpr int kWideCost = 400;
+// On this many points such a map still gains from two a thread, which share the fetching of its scalars.
+constexpr std::int64_t kPairedPoints = 1 << 20;
+// Past this, one point's loads keep the memory busy, and more would take so many registers that few threads ran.
+constexpr std::int64_t kWideBytes = 64;
 constexpr int kBlockThreads = 256;
-constexpr int kMostBlockThreads = 1024;
 // A block takes at least this many neighbouring columns, which fill a memory sector.
 constexpr int kSectorColumns = 8;
 // Up to this length, a thread that reads a whole row still shares its sectors with its neighbours.
@@ -64,14 +68,33 @@ class DeviceShaper {
   void shape_map() {
     const std::int64_t columns = loops_.extents.back().hint();
     kernel_.threads = kBlockThreads;
-    set_width(may_widen_ && (columns >= 4 * kDeviceWidth || columns % kDeviceWidth == 0), last_);
-    if (kernel_.width == 1) return;
+    if (loops_.cost > kWideCost && product(loops_.extents).hint() >= kPairedPoints) return flatten(2);
+    const bool wide = may_widen_ && bytes_per_point() <= kWideBytes;
+    if (wide && columns < 4 * kDeviceWidth && columns % kDeviceWidth != 0) return flatten(kDeviceWidth);
+    set_width(wide, last_);
+    if (!wide) return;
     if (const int axis = transposed_axis(); axis != kNoValue && fills_bands(axis)) kernel_.band_axis = axis;
     // Neighbours that are stored one at a time would each write part of a sector.
     kernel_.spread = any_access([&](const Instr& instr, const Affine& position) {
       return instr.op == Op::Store && !moves_whole_vectors(position, last_, kDeviceWidth);
     });
     if (kernel_.spread) kernel_.even = false;
+  }
+
+  void flatten(int width) {
+    kernel_.flat = true;
+    kernel_.width = width;
+  }
+
+  /// Counts each buffer that is read once.
+  [[nodiscard]] std::int64_t bytes_per_point() const {
+    std::set<std::int64_t> buffers;
+    std::int64_t bytes = 0;
+    for (const Instr& instr : loops_.code) {
+      if (instr.op != Op::Load || loops_.accesses[instr.access].ignores(last_)) continue;
+      if (buffers.insert(instr.data).second) bytes += size_of(instr.type);
+    }
+    return bytes;
   }
 
   /// An outer axis along which some access runs through memory, while it jumps along the last.

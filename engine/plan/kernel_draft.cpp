@@ -135,7 +135,8 @@ Step KernelDraft::finish(Target target, bool narrow, const Tile& tile) && {
   for (const Affine& position : accesses_) {
     Access& access = kernel->accesses.emplace_back(Access{argument(position.offset), {}});
     for (const Int& stride : position.strides) access.strides.push_back(argument(stride));
-    access.aligned = kernel->width > 1 && moves_whole_vectors(position, kernel->wide_axis(), kernel->width);
+    access.aligned =
+        kernel->width > 1 && !kernel->flat && moves_whole_vectors(position, kernel->wide_axis(), kernel->width);
   }
   for (Instr& instr : code_) {
     using Kind = ArgumentSource::Kind;

@@ -5,6 +5,7 @@
 
 #include "engine/plan/emit.hpp"
 #include "engine/plan/partition.hpp"
+#include "engine/plan/tails.hpp"
 
 namespace fumo {
 namespace {
@@ -121,7 +122,9 @@ std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>
   const auto& [groups, stored, cuts] = parts;
   plan->slots = static_cast<int>(values.size());
   std::vector<int> temporaries;
-  for (const Run& run : find_runs(parts, values, fuse && target == Target::Cuda)) {
+  const bool joins = fuse && target == Target::Cuda;
+  const Group* head = nullptr;
+  for (const Run& run : find_runs(parts, values, joins)) {
     const int call = run.groups[0].call;
     Step step = call == kNone ? emit_kernel(run, values, stored, target, narrow) : call_step(values, values[call]);
     for (const Group& group : run.groups) step.members.append_range(members_of(group, values, stored, cuts));
@@ -134,7 +137,9 @@ std::unique_ptr<Plan> make_plan(const FlushGraph& graph, const std::vector<bool>
       (value.node.output || is_worth_keeping(value) ? plan->results : temporaries).push_back(value.slot);
     }
     step.results_done = plan->results.size();
+    if (joins && head != nullptr && attach_tail(plan->steps.back(), *head, step, run.groups[0])) continue;
     plan->steps.push_back(std::move(step));
+    head = run.groups.data();
   }
   schedule_releases(*plan, temporaries);
   plan->tape.finish();

@@ -1,10 +1,7 @@
 #include "jit/cuda/expressions.hpp"
 
-#include <algorithm>
 #include <cctype>
 #include <format>
-
-#include "templates/templates.hpp"
 
 namespace fumo::jit {
 namespace {
@@ -44,11 +41,8 @@ std::string cuda_type(DType type) {
 
 std::string cuda_stored_type(DType type) { return type == DType::Bit ? "u8" : cuda_type(type); }
 
-std::string_view cuda_helpers(const Kernel& lowered) {
-  const auto converts_half = [](const Instr& instr) {
-    return instr.op == Op::WidenHFloat || instr.op == Op::NarrowHFloat || instr.op == Op::NarrowBFloat;
-  };
-  return std::ranges::any_of(lowered.code, converts_half) ? template_text("half.cu") : "";
+const char* cuda_template_for(Op op) {
+  return op == Op::WidenHFloat || op == Op::NarrowHFloat || op == Op::NarrowBFloat ? "half.cu" : nullptr;
 }
 
 std::string cuda_constant(const Number& number) {
@@ -71,6 +65,7 @@ std::string cuda_expression(Op op, DType type, DType operand_type, const std::ar
     case Op::Neg: return "-" + a;
     case Op::Min: return std::format("lesser({}, {})", a, b);
     case Op::Max: return std::format("greater({}, {})", a, b);
+    case Op::Clamp: return std::format("clamp({}, {}, {})", a, b, c);
     default: break;
   }
   const std::string_view symbol = infix(op);

@@ -44,21 +44,40 @@ std::string place_in_rows(CudaWriter& out, CudaEvaluator& code, const Kernel& ke
   return kernel.spread ? "columns" : "1";
 }
 
+void place_neighbours(CudaWriter& out, CudaEvaluator& code, const Kernel& kernel) {
+  CudaPoint first{std::vector<std::string>(kernel.rank()), "", false};
+  const auto digits = code.name_axes(0, kernel.rank(), "", first);
+  first.coordinates.back() = "start";
+  out.line("const Index thread = Index(block) * {} + threadIdx.x;", kernel.threads);
+  const std::string step = (kernel.band_axis == kNoValue ? place_in_rows : place_in_bands)(out, code, kernel, digits);
+  code.take_neighbours(first, digits.back().limit + " - start", step);
+}
+
+/// A point past the end repeats the thread's first, and is not stored.
+void place_flat(CudaWriter& out, CudaEvaluator& code, const Kernel& kernel) {
+  out.line("const Index first = Index(block) * {} + threadIdx.x;", kernel.threads * kernel.width);
+  out.line("const Index room = {} - first;", code.product(0, kernel.rank()));
+  out.line("if (room <= 0) return;");
+  for (int i = 0; i < kernel.width; ++i) {
+    CudaPoint point{std::vector<std::string>(kernel.rank()), std::format("{} < room", i * kernel.threads)};
+    code.unflatten(std::format("{} ? first + {} : first", point.exists, i * kernel.threads),
+                   code.name_axes(0, kernel.rank(), std::format("_{}", i), point));
+    code.scope.points.push_back(std::move(point));
+  }
+  code.scope.varying = all_axes(kernel.rank());
+}
+
 }  // namespace
 
 void print_map(CudaWriter& out, const Kernel& kernel) {
   const Dependence dependence(kernel);
   CudaEvaluator code(out, kernel, dependence);
-  CudaPoint first{std::vector<std::string>(kernel.rank()), "", false};
-  const auto digits = code.name_axes(0, kernel.rank(), "", first);
-  first.coordinates.back() = "start";
-  out.line("const Index thread = Index(blockIdx.x) * {} + threadIdx.x;", kernel.threads);
-  const std::string step = (kernel.band_axis == kNoValue ? place_in_rows : place_in_bands)(out, code, kernel, digits);
-  code.take_neighbours(first, digits.back().limit + " - start", step);
+  (kernel.flat ? place_flat : place_neighbours)(out, code, kernel);
   code.evaluate(dependence.final_stores);
 }
 
 std::int64_t map_blocks(const Kernel& kernel, Arguments arguments) {
+  if (kernel.flat) return parts_of(parts_of(kernel.outer_points(arguments), kernel.width), kernel.threads);
   const std::int64_t last = kernel.extents.back().get(arguments);
   std::int64_t rows = kernel.outer_points(arguments) / last;
   std::int64_t columns = parts_of(last, kernel.width);

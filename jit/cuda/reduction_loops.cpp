@@ -25,12 +25,12 @@ class ReductionPrinter {
         code_(out, kernel, dependence_),
         outputs_(outputs_per_thread(kernel)) {}
 
-  void print() {
+  std::int64_t print() {
     out_.line("const unsigned lanes = {};", CudaEvaluator::integer(lanes_of(kernel_)));
     out_.line("const unsigned rows = {} / lanes;", kernel_.threads);
     out_.line("const unsigned stride = {};", kernel_.order.across ? "rows" : "1");
     out_.line("const Index lane = threadIdx.x / stride & (lanes - 1);");
-    out_.line("const Index output = (Index(blockIdx.x) * rows + {}) * {};",
+    out_.line("const Index output = (Index(block) * rows + {}) * {};",
               kernel_.order.across ? "(threadIdx.x & (rows - 1))" : "threadIdx.x / lanes", outputs_);
     // A thread past the last output repeats the first, because it has to reach the barriers.
     out_.line("const bool live = output < {};", code_.product(0, kernel_.outer_rank));
@@ -41,12 +41,12 @@ class ReductionPrinter {
     out_.line("const Index begin = {};", kernel_.chunked() ? "c0 * " + chunk : "0");
     out_.line("const Index end = {};",
               kernel_.chunked() ? std::format("lesser<Index>(begin + {}, length)", chunk) : "length");
-    out_.line("__shared__ __align__(8) char scratch[{}];", kernel_.threads * outputs_ * widest_total());
     code_.scope.points = {outer_};
     if (outputs_ > 1) code_.take_neighbours(outer_, "");
     for (std::size_t pass = 0; pass < dependence_.passes.size(); ++pass) print_pass(pass);
     for (CudaPoint& point : code_.scope.points) point.exists = "live && lane == 0";
     code_.evaluate(dependence_.final_stores);
+    return widest_total() * kernel_.threads * outputs_;
   }
 
  private:
@@ -161,7 +161,7 @@ class ReductionPrinter {
 
 }  // namespace
 
-void print_reduction(CudaWriter& out, const Kernel& kernel) { ReductionPrinter(out, kernel).print(); }
+std::int64_t print_reduction(CudaWriter& out, const Kernel& kernel) { return ReductionPrinter(out, kernel).print(); }
 
 std::int64_t reduction_blocks(const Kernel& kernel, Arguments arguments) {
   const std::int64_t outputs = kernel.outer_points(arguments) / outputs_per_thread(kernel);

@@ -20,7 +20,7 @@ class TilePrinter {
   TilePrinter(CudaWriter& out, const Kernel& kernel)
       : out_(out), kernel_(kernel), tile_(kernel.tile), dependence_(kernel), code_(out, kernel, dependence_) {}
 
-  void print() {
+  std::int64_t print() {
     place_patch();
     // A round takes every Nearby whose operand needs only those of earlier rounds.
     std::vector<int> rounds_before(kernel_.code.size());
@@ -33,6 +33,7 @@ class TilePrinter {
     }
     for (const auto& [round, ids] : rounds) print_round(ids);
     evaluate(dependence_.final_stores);
+    return kSharedBytes + 2 * slack_bytes();
   }
 
  private:
@@ -47,14 +48,12 @@ class TilePrinter {
     const auto [above, before] = tile_.margin;
     out_.line("const Index height = {};", kernel_.rank() == 1 ? "1" : code_.extent(0));
     out_.line("const Index width = {};", code_.extent(kernel_.rank() - 1));
-    code_.unflatten("blockIdx.x", {{"tile_row", ""},
-                                   {"tile_column", std::format("(width + {}) / {}", core_columns - 1, core_columns)}});
+    code_.unflatten(
+        "block", {{"tile_row", ""}, {"tile_column", std::format("(width + {}) / {}", core_columns - 1, core_columns)}});
     out_.line("const int down = int(threadIdx.x / {}) * {} - {};", tile_.threads[1], tile_.rows, above);
     out_.line("const int right = int(threadIdx.x % {}) * {} - {};", tile_.threads[1], kDeviceWidth, before);
     out_.line("const Index top = tile_row * {} + down;", core_rows);
     out_.line("const Index left = tile_column * {} + right;", core_columns);
-    // The slack at each end is for the threads on the tile's edge, whose neighbours do not matter.
-    out_.line("__shared__ __align__(8) char scratch[{}];", kSharedBytes + 2 * slack_bytes());
     for (int row = 0; row < tile_.rows; ++row) {
       CudaScope& scope = code_.scope;
       scope.tag = std::format("r{}", row);
@@ -69,6 +68,7 @@ class TilePrinter {
     }
   }
 
+  /// At each end of the scratch, for the threads on the tile's edge, whose neighbours do not matter.
   [[nodiscard]] int slack_bytes() const { return (tile_.threads[1] + 1) * 8; }
 
   CudaPoint place_point(int row, int column) {
@@ -155,7 +155,7 @@ class TilePrinter {
 
 }  // namespace
 
-void print_tiles(CudaWriter& out, const Kernel& kernel) { TilePrinter(out, kernel).print(); }
+std::int64_t print_tiles(CudaWriter& out, const Kernel& kernel) { return TilePrinter(out, kernel).print(); }
 
 std::int64_t tile_blocks(const Kernel& kernel, Arguments arguments) {
   const std::int64_t width = kernel.extents.back().get(arguments);

@@ -31,7 +31,7 @@ namespace {
 constexpr std::string_view kHostCommand = HOST_COMPILER
     " -std=c++17 -O0 -w -pipe -ffp-contract=off -fno-strict-aliasing -fno-exceptions -fno-gnu-unique"
     " -fsanitize=alignment,bounds,shift-exponent -fsanitize-undefined-trap-on-error"
-    " -fvisibility=hidden -fPIC -shared -nostdlib"
+    " -fno-zero-initialized-in-bss -fvisibility=hidden -fPIC -shared -nostdlib"
     " -I'" PROJECT_FOLDER "' -include tests/cuda_stand_in/prelude.hpp";
 
 struct Toolkit {

@@ -114,6 +114,7 @@ auto __shfl_xor_sync(unsigned mask, T value, int flipped, int width = warpSize) 
     return *address = (result), old;  \
   }
 STAND_IN_ATOMIC(atomicAdd, old + value)
+STAND_IN_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 STAND_IN_ATOMIC(atomicMin, value < old ? value : old)
 STAND_IN_ATOMIC(atomicMax, value > old ? value : old)
 STAND_IN_ATOMIC(atomicOr, old | value)

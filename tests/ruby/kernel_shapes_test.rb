@@ -89,6 +89,27 @@ class KernelShapesTest < Minitest::Test
     end
   end
 
+  def test_maps_of_short_rows
+    [[11_001, 3], [4700, 7]].each do |shape|
+      matrix = sample(Fumo::Int32, *shape.reverse)
+      row = sample(Fumo::Int32, shape[1])
+      terms = row.to_a
+
+      assert_array matrix.to_a.transpose.map { _1.zip(terms).map(&:sum) }, matrix.transpose + row
+    end
+  end
+
+  def test_a_long_map_of_many_points
+    column = sample(Fumo::UInt8, 1031, 1)
+    row = sample(Fumo::UInt8, 1021)
+    churn = ->(start) { (1..210).inject(start) { |value, step| value * 3 + step } }
+    table = Array.new(256) { churn[_1] % 256 }
+    terms = row.to_a
+    expected = column.to_a.flat_map { |(term)| terms.map { table[(term + _1) % 256] } }
+
+    assert_equal expected.pack("C*").hash, churn[stored(column + row)].to_binary.hash
+  end
+
   def test_a_transposed_map_whose_extents_shrink
     [[200, 172], [210, 180], [2, 17_000], [17_000, 2]].each do |shape|
       matrix = sample(Fumo::Int32, *shape)
@@ -155,6 +176,35 @@ class KernelShapesTest < Minitest::Test
     columns = right.to_a.transpose
 
     assert_array left.to_a.map { |row| columns.map { |column| row.zip(column).sum { |a, b| a * b } } }, left.dot(right)
+  end
+
+  def test_a_long_reduction_ends_in_the_launch_that_begins_it
+    vector = sample(Fumo::Int64, 300_001)
+    values = vector.to_a
+    [300_001, 200_000, 250_003, 250_003].each do |length|
+      assert_launches(on_gpu? ? 1 : 1..2) { assert_equal values.first(length).sum, vector[...length].sum.to_i }
+    end
+  end
+
+  def test_small_kernels_follow_a_larger_one_as_they_grow
+    [[40, 100], [45, 100], [90, 300], [130, 1500], [130, 9000], [33, 20]].each do |shape|
+      matrix = sample(Fumo::Int32, *shape)
+      sums = matrix.sum(axis: 0)
+      centred = sums - sums.max
+      expected = matrix.to_a.transpose.map(&:sum).then { |all| all.max.then { |top| all.map { _1 - top } } }
+
+      assert_array expected.zip(expected.reverse).map(&:sum), centred + centred.reverse
+    end
+  end
+
+  def test_clipping_keeps_nan_and_the_sign_of_zero
+    values = [Float::NAN, -0.0, 0.0, -9.0, 9.0, -Float::INFINITY, 2.0**-140]
+    vector = stored(Fumo::SFloat.cast(values * 1000))
+    [[-1.0, 2.0], [0.0, 2.0], [-1.0, -0.0], [Float::NAN, 1.0], [2.0**-130, 3.0]].each do |low, high|
+      expected = values.map { _1 < low ? low : _1 }.map { high < _1 ? high : _1 }
+
+      assert_equal expected.map(&:to_s) * 1000, vector.clip(low, high).to_a.map(&:to_s)
+    end
   end
 
   def test_many_reductions_in_one_kernel
