@@ -15,6 +15,8 @@ namespace {
 
 // From this share of a storage on, a pass over all of it costs about what saving and writing the part would.
 constexpr std::int64_t kLargeWriteShare = 4;
+// Each write that joins a recipe costs a test at every element. This covers a grid's edges.
+constexpr int kMostJoinedWrites = 4;
 
 Source whole(const NodeRef& version, const Dims& shape) { return {version, Layout::dense(shape)}; }
 
@@ -178,12 +180,35 @@ bool suits_a_recipe(const Array& target) {
   return version == nullptr || !version->stored() || version->read.overlaps(reach_of(target));
 }
 
+bool is_small_update(const Node& node) {
+  return node.kind == NodeKind::Update && element_count(node.edges[1].layout().shape) < node.size / kLargeWriteShare;
+}
+
+/// A version that is still to be computed takes a pass in any case, and a GPU has arithmetic to spare in it. So edges
+/// and the short parts of a concatenation fuse, unless the version is needed as it is.
+bool joins_pending_version(const Array& target, Input value) {
+  if (kernel_place() != Place::Device) return false;
+  const Storage& storage = storage_of(target.storage);
+  const Node* version = storage.version.get();
+  if (version != nullptr) {
+    const bool fuses = !version->stored() && version->kind != NodeKind::Call && version->kind != NodeKind::Put;
+    if (!fuses || !version->read.empty()) return false;
+    if (value.array != nullptr && &version_of(value.array->storage) == version) return false;
+  }
+  for (int writes = 1; version != nullptr && is_small_update(*version); version = version->edges[0].source) {
+    if (++writes > kMostJoinedWrites) return false;
+  }
+  Layout patch = layout_of(target);
+  return fit_to_box(target, storage.shape, patch).has_value();
+}
+
 void write(const Array& target, Input value) {
   Storage& storage = storage_of(target.storage);
   // Sharing the value's version beats even a short copy.
   const bool shares = value.array != nullptr && !storage.pinned && is_whole(target) && is_whole(*value.array);
   if (!shares && try_on_host(target, value)) return;
-  if (suits_a_recipe(target)) return set_version(storage, next_version(target, value));
+  if (suits_a_recipe(target) || joins_pending_version(target, value))
+    return set_version(storage, next_version(target, value));
   // The Put's own reads are among those that `writable_version` moves out of the way.
   const NodeRef put = start_put(target, value);
   ++counters.operations;

@@ -19,6 +19,7 @@ constexpr int kWideCost = 400;
 constexpr std::int64_t kPairedPoints = 1 << 20;
 // Past this, one point's loads keep the memory busy, and more would take so many registers that few threads ran.
 constexpr std::int64_t kWideBytes = 64;
+constexpr int kMostPiecewiseLoads = 3;
 constexpr int kBlockThreads = 256;
 // A block takes at least this many neighbouring columns, which fill a memory sector.
 constexpr int kSectorColumns = 8;
@@ -74,10 +75,17 @@ class DeviceShaper {
     set_width(wide, last_);
     if (!wide) return;
     if (const int axis = transposed_axis(); axis != kNoValue && fills_bands(axis)) kernel_.band_axis = axis;
-    // Neighbours that are stored one at a time would each write part of a sector.
-    kernel_.spread = any_access([&](const Instr& instr, const Affine& position) {
-      return instr.op == Op::Store && !moves_whole_vectors(position, last_, kDeviceWidth);
-    });
+    // Neighbours that are stored one at a time would each write part of a sector. Loaded so, they take four times as
+    // long to come from the cache.
+    const auto in_pieces = [&](Op op) {
+      return std::ranges::count_if(loops_.code, [&](const Instr& instr) {
+        if (instr.op != op) return false;
+        const Affine& position = loops_.accesses[instr.access];
+        const bool runs = op == Op::Store || std::abs(position.stride(last_).hint()) == 1;
+        return runs && !moves_whole_vectors(position, last_, kDeviceWidth);
+      });
+    };
+    kernel_.spread = in_pieces(Op::Store) > 0 || in_pieces(Op::Load) > kMostPiecewiseLoads;
     if (kernel_.spread) kernel_.even = false;
   }
 

@@ -11,6 +11,8 @@ constexpr double kStoreCost = 10;
 constexpr int kTrivialCost = 2;
 // A source with this many readers for each element counts as broadcast.
 constexpr int kBroadcast = 16;
+// A large write covers at least this part of its array.
+constexpr int kMaskedExcess = 4;
 // Up to these costs, work is repeated once per row, or once per kernel, rather than given a launch.
 constexpr int kRowCost = 40;
 constexpr int kScalarCost = 200;
@@ -88,8 +90,8 @@ bool Recomputation::pays(int id, const std::vector<Use>& uses, const std::vector
     const Group& group = groups[use.group];
     const Point& point = group.points[use.point];
     const double own = evaluations(group, point, hoisted || is_per_row(group, point));
-    // Under a mask, no more than the value's own elements are wanted; the rest is the Update's cost.
-    count += point.mask == kNone ? own : std::min(own, size);
+    // Under a mask, no more than the value's own elements are wanted. The rest is the Update's cost, if it is not most.
+    count += point.mask == kNone || own > kMaskedExcess * size ? own : std::min(own, size);
   }
   return (size == 1 && hoisted) || (count - size) * cost <= size * kStoreCost;
 }

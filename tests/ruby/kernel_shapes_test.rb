@@ -89,6 +89,41 @@ class KernelShapesTest < Minitest::Test
     end
   end
 
+  def test_edges_join_the_step_that_they_follow
+    grid = sample(Fumo::Int32, 80, 90)
+    top = sample(Fumo::Int32, 90)
+    expected = grid.to_a.map { |row| [7, *row[1..-2].map { _1 * 2 }, 8] }
+    expected[0] = top.to_a.map { _1 + 1 }
+    assert_launches(on_gpu? ? 1 : 1..4) do
+      grid *= 2
+      grid[true, 0] = 7
+      grid[true, -1] = 8
+      grid[0, true] = top + 1
+      Fumo.eval(grid)
+    end
+
+    assert_array expected, grid
+  end
+
+  def test_a_rotation_by_concatenating
+    grid = sample(Fumo::Int32, 80, 90)
+    rows = grid.to_a
+    expected = rows.rotate(-1).zip(rows).map { |above, row| above.zip(row.rotate).map(&:sum) }
+    assert_launches(on_gpu? ? 1 : 1..6) do
+      grid = grid[-1.., true].concatenate(grid[..-2, true]) + grid[true, 1..].concatenate(grid[true, ..0], axis: 1)
+      Fumo.eval(grid)
+    end
+
+    assert_array expected, grid
+  end
+
+  def test_a_wide_window
+    grid = sample(Fumo::Int32, 170, 208)
+    expected = grid.to_a.map { |row| row.each_cons(9).map(&:sum) }
+
+    assert_array expected, Array.new(9) { grid[true, _1...(200 + _1)] }.inject(:+)
+  end
+
   def test_maps_of_short_rows
     [[11_001, 3], [4700, 7]].each do |shape|
       matrix = sample(Fumo::Int32, *shape.reverse)
