@@ -9,8 +9,7 @@ namespace {
 using namespace methods;
 
 Array sort_rows(Routine routine, DType dtype, const Array& array, AxisSet axes) {
-  if (is_half(dtype)) return cast(sort_rows(routine, DType::SFloat, array, axes), dtype);
-  const Array rows = to_rows(widened(array), axes);
+  const Array rows = to_rows(array, axes);
   return call(routine, 0, dtype, rows.shape, {&rows, 1});
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <limits>
 #include <type_traits>
 
@@ -25,25 +24,46 @@ using KeyOf =
 template <class Key>
 constexpr Key kTopBit = Key{1} << (8 * sizeof(Key) - 1);
 
-template <class T>
+/// A float of any format, by its bits.
+template <auto kInfinity>
+struct FloatBits {
+  static constexpr auto kGreatest = kInfinity;
+  decltype(kInfinity) bits;
+};
+
+template <class Body>
+void with_elements(const Tensor& tensor, const Body& body) {
+  if (tensor.dtype == DType::HFloat) return body(static_cast<const FloatBits<std::uint16_t{0x7C00}>*>(tensor.data));
+  if (tensor.dtype == DType::BFloat) return body(static_cast<const FloatBits<std::uint16_t{0x7F80}>*>(tensor.data));
+  with_real_type(tensor.dtype, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      body(static_cast<const T*>(tensor.data));
+    } else {
+      body(static_cast<const FloatBits<std::bit_cast<KeyOf<T>>(std::numeric_limits<T>::infinity())>*>(tensor.data));
+    }
+  });
+}
+
+template <bool kZerosTie, class T>
 KeyOf<T> to_key(T value) {
   using Key = KeyOf<T>;
-  if constexpr (std::is_floating_point_v<T>) {
-    const auto bits = std::bit_cast<Key>(value);
-    const Key flip = (Key{0} - (bits >> (8 * sizeof(Key) - 1))) | kTopBit<Key>;
-    return std::isnan(value) ? ~Key{0} : bits ^ flip;
-  } else {
+  if constexpr (std::is_integral_v<T>) {
     return static_cast<Key>(static_cast<Key>(value) - static_cast<Key>(std::numeric_limits<T>::min()));
+  } else {
+    const auto magnitude = static_cast<Key>(value.bits & ~kTopBit<Key>);
+    const Key bits = kZerosTie && magnitude == 0 ? 0 : value.bits;
+    const auto flip = static_cast<Key>((Key{0} - (bits >> (8 * sizeof(Key) - 1))) | kTopBit<Key>);
+    return magnitude > T::kGreatest ? std::numeric_limits<Key>::max() : bits ^ flip;
   }
 }
 
 template <class T>
 T from_key(KeyOf<T> key) {
   using Key = KeyOf<T>;
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::bit_cast<T>(key ^ (((key >> (8 * sizeof(Key) - 1)) - 1) | kTopBit<Key>));
-  } else {
+  if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(key + static_cast<Key>(std::numeric_limits<T>::min()));
+  } else {
+    return {static_cast<Key>(key ^ (((key >> (8 * sizeof(Key) - 1)) - 1) | kTopBit<Key>))};
   }
 }
 
@@ -73,15 +93,14 @@ template <class T>
 void sort_values(const T* input, const Tensor& output) {
   T* const values = static_cast<T*>(output.data);
   sort_each_row<KeyOf<T>>(
-      output.shape, [=](std::int64_t position, std::int64_t) { return to_key(input[position]); },
+      output.shape, [=](std::int64_t position, std::int64_t) { return to_key<false>(input[position]); },
       [=](std::int64_t position, KeyOf<T> key) { values[position] = from_key<T>(key); });
 }
 
 /// Sorting each key with its place in the low bits is a stable sort.
 template <class T>
 void sort_places(const T* input, const Tensor& output) {
-  // Adding zero makes -0.0 tie with 0.0.
-  const auto key_at = [=](std::int64_t position) -> std::uint64_t { return to_key<T>(input[position] + T{0}); };
+  const auto key_at = [=](std::int64_t position) -> std::uint64_t { return to_key<true>(input[position]); };
   const auto store = [data = output.data, wide = output.dtype == DType::Int64](std::int64_t position,
                                                                                std::uint64_t place) {
     if (wide) {
@@ -103,13 +122,11 @@ void sort_places(const T* input, const Tensor& output) {
 }  // namespace
 
 void sort_rows(const Call& call) {
-  with_real_type(call.inputs[0].dtype,
-                 [&]<class T>(T) { sort_values(static_cast<const T*>(call.inputs[0].data), call.output); });
+  with_elements(call.inputs[0], [&](const auto* input) { sort_values(input, call.output); });
 }
 
 void argsort_rows(const Call& call) {
-  with_real_type(call.inputs[0].dtype,
-                 [&]<class T>(T) { sort_places(static_cast<const T*>(call.inputs[0].data), call.output); });
+  with_elements(call.inputs[0], [&](const auto* input) { sort_places(input, call.output); });
 }
 
 }  // namespace fumo::cpu
