@@ -1,5 +1,6 @@
 #include "engine/dims.hpp"
 
+#include <cstdlib>
 #include <format>
 
 #include "engine/error.hpp"
@@ -32,6 +33,15 @@ std::int64_t checked_count(const Dims& shape) {
     }
   }
   return empty ? 0 : count;
+}
+
+int fastest_axis(const Dims& shape, const Dims& strides) {
+  int fastest = -1;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1 || strides[axis] == 0) continue;
+    if (fastest < 0 || std::abs(strides[axis]) <= std::abs(strides[fastest])) fastest = axis;
+  }
+  return fastest;
 }
 
 Dims broadcast_shapes(const Dims& first, const Dims& second) {

@@ -143,6 +143,9 @@ inline bool is_row_major(const Dims& shape, const Dims& strides) {
   return true;
 }
 
+/// The axis with the least stride that moves at all, the last of them in a tie, or -1.
+int fastest_axis(const Dims& shape, const Dims& strides);
+
 /// Aligns the last axes and stretches lengths of 1. Throws a shape error.
 Dims broadcast_shapes(const Dims& first, const Dims& second);
 /// As Ruby prints an Array.

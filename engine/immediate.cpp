@@ -155,8 +155,10 @@ NodeRef try_call(Routine routine, std::int64_t option, DType dtype, const Dims& 
       tensors[i] = {node.host.data() + input.offset * size_of(input.dtype), input.dtype, input.shape, input.strides};
     } else {
       // The strides stay, because a library may round differently for another layout.
-      copies[i].load(node.constant, {layout_of(input).span().size()}, false);
-      tensors[i] = {const_cast<char*>(copies[i].data()), input.dtype, input.shape, input.strides};
+      const Span span = layout_of(input).span();
+      copies[i].load(node.constant, {span.size()}, false);
+      char* const first = const_cast<char*>(copies[i].data()) + (input.offset - span.begin) * size_of(input.dtype);
+      tensors[i] = {first, input.dtype, input.shape, input.strides};
     }
   }
   NodeRef result = make_host_node(dtype, shape);

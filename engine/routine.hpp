@@ -17,8 +17,9 @@ enum class Routine : std::uint8_t {
   /// The stable permutation, within its row, that sorts each row of [rows, length]. Int32 or Int64.
   /// Zeros tie, and so do NaNs.
   ArgSort,
-  /// The inclusive scan of [outer, length, inner] along the middle axis by `Op(option)`, in a fixed order.
-  /// It takes halves only for Mul.
+  /// The inclusive scan of [outer, length, inner] along the middle axis by `Op(option)`, in a fixed order. The input
+  /// has any strides, and may split `outer` and `inner` to make up to `kMostScanAxes`. Halves are summed in single
+  /// precision.
   Scan,
   /// The positions, as Int32 or Int64, at which a Bit vector equals `option`. The output has just that length.
   Positions,
@@ -40,6 +41,7 @@ constexpr bool is_convolution(Routine routine) {
   return routine == Routine::Convolve || routine == Routine::ConvolveToImages || routine == Routine::ConvolveToFilters;
 }
 
+inline constexpr int kMostScanAxes = 4;
 /// Every back end scans a line of up to this length from first to last, so all give it the same bits.
 inline constexpr std::int64_t kSerialScanLength = 32;
 

@@ -15,11 +15,7 @@ constexpr std::int64_t kFewPoints = 4096;
 
 /// Whether the axis along which `strides` move fastest is a kept one.
 bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
-  int fastest = -1;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1 || strides[axis] == 0) continue;
-    if (fastest < 0 || std::abs(strides[axis]) <= std::abs(strides[fastest])) fastest = axis;
-  }
+  const int fastest = fastest_axis(shape, strides);
   return fastest >= 0 && !has_axis(axes, fastest);
 }
 
@@ -96,7 +92,8 @@ Array call(Routine routine, std::int64_t option, DType dtype, const Dims& shape,
   std::array<Array, 3> usable;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     check(inputs[i].size() != 0, "a library call has no empty input");
-    usable[i] = routine == Routine::MatMul || inputs[i].contiguous() ? tidy(inputs[i]) : copy(inputs[i]);
+    usable[i] = routine == Routine::MatMul || routine == Routine::Scan || inputs[i].contiguous() ? tidy(inputs[i])
+                                                                                                 : copy(inputs[i]);
   }
   if (NodeRef done = try_call(routine, option, dtype, shape, {usable.data(), inputs.size()})) return make_array(done);
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "engine/graph/layout.hpp"
 #include "engine/half.hpp"
 #include "engine/op.hpp"
 #include "runtime/cpu/routines/routines.hpp"
@@ -35,10 +36,12 @@ struct Complex {
 
 template <DType kType>
 struct Half {
+  Half() = default;
+  explicit Half(float value) : bits(narrow_to_half(kType, value)) {}
+  explicit operator float() const { return widen_half(kType, bits); }
+  Half operator*(const Half& other) const { return Half(static_cast<float>(*this) * static_cast<float>(other)); }
+
   std::uint16_t bits;
-  Half operator*(const Half& other) const {
-    return {narrow_to_half(kType, widen_half(kType, bits) * widen_half(kType, other.bits))};
-  }
 };
 
 template <class T, class Wide>
@@ -72,15 +75,15 @@ struct Tile {
   std::int64_t start, length, width, step;
 };
 
-template <class Rule>
+template <class Rule, class Element = Rule::Value>
 class Scanner {
   using T = typename Rule::Value;
   using Carry = typename Rule::Carry;
 
  public:
   explicit Scanner(const Call& call)
-      : input_(static_cast<const T*>(call.inputs[0].data)),
-        output_(static_cast<T*>(call.output.data)),
+      : input_(static_cast<const Element*>(call.inputs[0].data)),
+        output_(static_cast<Element*>(call.output.data)),
         outer_(call.output.shape[0]),
         length_(call.output.shape[1]),
         inner_(call.output.shape[2]),
@@ -112,26 +115,26 @@ class Scanner {
   /// Calls `visit(position, line, value)` with each running value, and leaves the last ones in `totals`.
   template <class Visit>
   void walk(const Tile tile, T* __restrict totals, const Visit visit) const {
-    const T* const input = input_;
+    const auto read = [input = input_](std::int64_t at) { return static_cast<T>(input[at]); };
     const std::int64_t end = tile.start + tile.length * tile.step;
     if (tile.width < kLeastStrip) {
       for (std::int64_t line = 0; line < tile.width; ++line) {
-        T value = input[tile.start + line];
+        T value = read(tile.start + line);
         visit(tile.start + line, line, value);
 #pragma GCC unroll 4
         for (std::int64_t at = tile.start + tile.step + line; at < end; at += tile.step) {
-          value = Rule::combine(value, input[at]);
+          value = Rule::combine(value, read(at));
           visit(at, line, value);
         }
         totals[line] = value;
       }
       return;
     }
-    std::copy_n(input + tile.start, tile.width, totals);
+    for (std::int64_t line = 0; line < tile.width; ++line) totals[line] = read(tile.start + line);
     for (std::int64_t row = tile.start; row < end; row += tile.step) {
       if (row != tile.start) {
         for (std::int64_t line = 0; line < tile.width; ++line)
-          totals[line] = Rule::combine(totals[line], input[row + line]);
+          totals[line] = Rule::combine(totals[line], read(row + line));
       }
       for (std::int64_t line = 0; line < tile.width; ++line) visit(row + line, line, totals[line]);
     }
@@ -139,11 +142,11 @@ class Scanner {
 
   /// `carries` is null for a line's first block.
   void scan_tile(const Tile& tile, const Carry* __restrict carries, T* totals) const {
-    T* const output = output_;
+    Element* const output = output_;
     if (carries == nullptr)
-      return walk(tile, totals, [=](std::int64_t at, std::int64_t, T value) { output[at] = value; });
+      return walk(tile, totals, [=](std::int64_t at, std::int64_t, T value) { output[at] = Element(value); });
     walk(tile, totals, [=](std::int64_t at, std::int64_t line, T value) {
-      output[at] = static_cast<T>(Rule::combine(carries[line], static_cast<Carry>(value)));
+      output[at] = Element(static_cast<T>(Rule::combine(carries[line], static_cast<Carry>(value))));
     });
   }
 
@@ -183,22 +186,28 @@ class Scanner {
     each_block([&](std::int64_t block, T* total) { scan_tile(tile(strip, block), before(block), total); });
   }
 
-  const T* input_;
-  T* output_;
+  const Element* input_;
+  Element* output_;
   std::int64_t outer_, length_, inner_, block_, blocks_, strips_;
 };
 
-template <class T, class Wide>
+template <class T, class Wide, class Element = T>
 void scan_as(const Call& call) {
-  if (static_cast<Op>(call.option) == Op::Add) return Scanner<Sum<T, Wide>>(call).run();
-  Scanner<Product<T>>(call).run();
+  if (static_cast<Op>(call.option) == Op::Add) return Scanner<Sum<T, Wide>, Element>(call).run();
+  Scanner<Product<Element>>(call).run();
 }
 
 }  // namespace
 
 void scan_lines(const Call& call) {
-  if (call.output.dtype == DType::HFloat) return Scanner<Product<Half<DType::HFloat>>>(call).run();
-  if (call.output.dtype == DType::BFloat) return Scanner<Product<Half<DType::BFloat>>>(call).run();
+  // Only a GPU's run or its rehearsal passes strides. The packed elements are then scanned in place.
+  if (const Tensor& input = call.inputs[0]; !is_row_major(input.shape, input.strides)) {
+    copy_strided(input.dtype, input.shape, static_cast<char*>(call.output.data), row_major_strides(input.shape),
+                 static_cast<const char*>(input.data), input.strides);
+    return scan_lines({call.routine, call.option, {&call.output, 1}, call.output});
+  }
+  if (call.output.dtype == DType::HFloat) return scan_as<float, double, Half<DType::HFloat>>(call);
+  if (call.output.dtype == DType::BFloat) return scan_as<float, double, Half<DType::BFloat>>(call);
   with_real_type(call.output.dtype, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       // Unsigned integers wrap, to the same bits.

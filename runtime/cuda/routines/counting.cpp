@@ -70,7 +70,8 @@ void find_positions(Device& device, const Call& call) {
   const Buffer counts = device_scratch(chunks, size_of(DType::Int64));
   const Buffer ends = device_scratch(chunks, size_of(DType::Int64));
   launch(counts.data(), nullptr);
-  scan_lines(device, Op::Add, counts.data(), {ends.data(), DType::Int64, {1, chunks, 1}, {}});
+  const Dims line{1, chunks, 1};
+  scan_lines(device, Op::Add, dense_tensor(counts, DType::Int64, line), dense_tensor(ends, DType::Int64, line));
   launch(ends.data(), call.output.data);
 }
 

@@ -37,7 +37,11 @@ std::vector<std::string> routine_sources(const Call& call) {
   switch (call.routine) {
     case Routine::Sort:
     case Routine::ArgSort: return {sort_source(call)};
-    case Routine::Scan: return {scan_source(static_cast<Op>(call.option), call.output.dtype)};
+    case Routine::Scan: {
+      const auto combine = static_cast<Op>(call.option);
+      const DType dtype = call.output.dtype;
+      return {scan_source(combine, dtype), scan_source(combine, scan_total_type(combine, dtype))};
+    }
     case Routine::Positions: return {positions_source(call), scan_source(Op::Add, DType::Int64)};
     case Routine::BinCount: return {bins_source(call)};
     default: return {};
@@ -48,7 +52,7 @@ void run_device_routine(Device& device, const Call& call) {
   switch (call.routine) {
     case Routine::Sort:
     case Routine::ArgSort: return sort_rows(device, call);
-    case Routine::Scan: return scan_lines(device, static_cast<Op>(call.option), call.inputs[0].data, call.output);
+    case Routine::Scan: return scan_lines(device, static_cast<Op>(call.option), call.inputs[0], call.output);
     case Routine::Positions: return find_positions(device, call);
     case Routine::BinCount: return fill_bins(device, call);
     default: fail_internally("matrix products go to cuBLAS, and convolutions to cuDNN");

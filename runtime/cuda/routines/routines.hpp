@@ -23,6 +23,10 @@ inline Buffer device_scratch(std::int64_t count, std::int64_t element_bytes) {
   return {Place::Device, static_cast<std::size_t>(count * element_bytes)};
 }
 
+inline Tensor dense_tensor(const Buffer& buffer, DType dtype, const Dims& shape) {
+  return {buffer.data(), dtype, shape, row_major_strides(shape)};
+}
+
 /// The unsigned C++ type of a real dtype's size.
 std::string_view bits_type_name(DType dtype);
 /// A float's or a complex part's own type, and otherwise `bits_type_name`.
@@ -30,6 +34,8 @@ std::string_view part_type_name(DType dtype);
 
 /// The template `stem`.cu, after the definitions that it asks for.
 std::string program_source(std::string_view stem, const std::string& definitions);
+/// What a scan keeps its running values in.
+DType scan_total_type(Op combine, DType dtype);
 std::string scan_source(Op combine, DType dtype);
 std::string sort_source(const Call& call);
 std::string positions_source(const Call& call);
@@ -52,8 +58,7 @@ class Program {
   std::string source_;
 };
 
-/// `output` is [outer, length, inner].
-void scan_lines(Device& device, Op combine, const void* input, const Tensor& output);
+void scan_lines(Device& device, Op combine, Tensor input, const Tensor& output);
 /// Sort and ArgSort.
 void sort_rows(Device& device, const Call& call);
 void find_positions(Device& device, const Call& call);
