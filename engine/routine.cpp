@@ -11,6 +11,7 @@ std::string_view name_of(Routine routine) {
     case Routine::Scan: return "Scan";
     case Routine::Positions: return "Positions";
     case Routine::BinCount: return "BinCount";
+    case Routine::Superseded: return "Superseded";
     case Routine::Convolve: return "Convolve";
     case Routine::ConvolveToImages: return "ConvolveToImages";
     case Routine::ConvolveToFilters: return "ConvolveToFilters";

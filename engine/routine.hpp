@@ -26,6 +26,8 @@ enum class Routine : std::uint8_t {
   /// How often, as UInt32, each value occurs in an integer vector, or the sum of the second input's weights (SFloat,
   /// DFloat or Int64) for it. Every value is a position in the output.
   BinCount,
+  /// A Bit for each element of an Int64 vector, set if a later one equals it.
+  Superseded,
   /// Images [batch, in, ...] and filters [out, in, ...] give features [batch, out, ...], over 1 to 3 axes. `option` is
   /// a `convolution_option` (neural/convolution_call.hpp). Halves are summed in single precision.
   Convolve,

@@ -11,6 +11,7 @@ struct Storage : StorageHeader, Pooled<Storage> {
   DType dtype;
   bool had_buffer = false;
   bool listed = false;
+  bool separable = false;  ///< Of a view's positions; see operations/indexing.hpp.
   // Each counts its holders, who let go without the lock (foreign.hpp).
   /// Foreign code holds the address of the elements, so every write goes there at once.
   std::atomic<std::int32_t> pinned = 0;
@@ -18,6 +19,7 @@ struct Storage : StorageHeader, Pooled<Storage> {
   std::atomic<std::int32_t> exposed = 0;
   NodeRef version;  ///< Null until something is written.
   Dims shape;
+  AxisSet repeating = 0;     ///< If `separable`, the axes along which slices may repeat.
   std::uint64_t serial = 0;  ///< Greater for a later storage.
 
   /// Links among the storages whose version may be a recipe.

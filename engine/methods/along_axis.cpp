@@ -5,6 +5,7 @@
 #include "engine/lock.hpp"
 #include "engine/methods/extremes.hpp"
 #include "engine/methods/support.hpp"
+#include "engine/operations/indexing.hpp"
 
 namespace fumo {
 namespace {
@@ -34,9 +35,12 @@ Array addresses_of(const Array& array, const Array& places, int axis) {
     fail(ErrorKind::Dimension,
          std::format("the indices have {} dimensions, but the array has {}", places.rank(), array.rank()));
   }
+  const Array checked = checked_places(places, array.shape[axis], axis);
+  if (is_separable(array)) {
+    return map(Op::Add, shifts_along(array, axis, checked), slice(positions_array(array), axis, 0, 1));
+  }
   const Array starts = iota(with_extent(array.shape, axis, 1), array.strides, array.offset);
-  return map(Op::Add, map(Op::Mul, checked_places(places, array.shape[axis], axis), whole(array.strides[axis])),
-             starts);
+  return map(Op::Add, map(Op::Mul, checked, whole(array.strides[axis])), starts);
 }
 
 /// The sum of the `values` for each of `size` positions, in a dtype that may be wider than theirs.
@@ -56,7 +60,8 @@ Array take_along_axis(const Array& array, const Array& places, int axis) {
   // No other thread may change the places between the check and their use.
   const Lock lock;
   const Array addresses = addresses_of(array, places, axis);
-  return addresses.size() == 0 ? unallocated(array.dtype, addresses.shape) : copy(view_at(array, addresses, false));
+  return addresses.size() == 0 ? unallocated(array.dtype, addresses.shape)
+                               : copy(view_at_shifted(array, addresses, false));
 }
 
 Array scatter_add(const Array& array, const Array& places, const Array& values, int axis) {

@@ -8,6 +8,7 @@
 #include "engine/graph/residency.hpp"
 #include "engine/immediate.hpp"
 #include "engine/in_place.hpp"
+#include "engine/operations/indexing.hpp"
 #include "engine/record.hpp"
 
 namespace fumo {
@@ -30,10 +31,6 @@ Span reach_of(const Array& target) {
   const Bounds bounds = bounds_of(version_of(target.index));
   const std::int64_t size = element_count(storage_of(target.storage).shape);
   return {std::max<std::int64_t>(bounds.low, 0), std::min(bounds.high, size - 1) + 1};
-}
-
-Array positions_array(const Array& target) {
-  return {target.index, {}, target.shape, target.strides, target.offset, DType::Int64};
 }
 
 /// The same elements, at hand.
@@ -71,7 +68,7 @@ void write_on_host(const Array& target, const char* elements, bool repeated) {
 bool try_on_host(const Array& target, Input value) {
   Storage& storage = storage_of(target.storage);
   if (storage.pinned && storage.version->device_only) return false;
-  // One thread going in order settles clashes, and more quickly than sorting them out would.
+  // One thread going in order settles clashes, and more quickly than finding them would.
   if (storage.pinned || (kernel_place() == Place::Host && may_clash(target, value))) {
     const Array values = brought_to_host(value.array != nullptr ? *value.array : filled(*value.number, {}));
     // If the values share a pinned storage's version, this moves them out of the memory that is to be written.
@@ -119,27 +116,11 @@ std::optional<std::int64_t> fit_to_box(const Array& target, const Dims& shape, L
   return corner;
 }
 
-/// Where positions repeat, only the last write to each may happen. Sorting them stably brings that one last in its
-/// run; the others get the position -1.
-std::array<Source, 2> last_writes(const Array& target, Input value) {
-  const std::int64_t count = target.size();
-  const Array positions = reshape(positions_array(target), {1, count});
-  const Array order = call(Routine::ArgSort, 0, DType::Int64, {1, count}, {&positions, 1});
-  const Array sorted = copy(view_at(positions, order, true));
-  const Array rank = iota({1, count}, {0, 1});
-  const Array next =
-      map(Op::Min, map(Op::Add, rank, Number::from_int(DType::Int64, 1)), Number::from_int(DType::Int64, count - 1));
-  const Array is_last = map(Op::Or, map(Op::Ne, sorted, view_at(sorted, next, false)), map(Op::Eq, rank, next));
-  const Array values = view_at(reshape(broadcast(*value.array, target.shape), {count}), order, true);
-  return {source_of(values, order.shape),
-          source_of(map(Op::Select, is_last, sorted, Number::from_int(DType::Int64, -1)), order.shape)};
-}
-
 /// A Put with no base yet.
 NodeRef start_put(const Array& target, Input value) {
   const bool clashes = may_clash(target, value);
-  const auto sources =
-      clashes ? last_writes(target, value) : std::array{source_of(value, target.shape), positions_in_storage(target)};
+  const std::array sources{source_of(value, target.shape),
+                           clashes ? source_of(last_writes(target), target.shape) : positions_in_storage(target)};
   NodeRef put = start_recipe(NodeKind::Put, target.dtype, storage_of(target.storage).shape, sources);
   put->option = clashes ? 1 : 0;
   return put;

@@ -5,6 +5,7 @@
 
 #include "engine/methods/where.hpp"
 #include "engine/operations.hpp"
+#include "engine/operations/indexing.hpp"
 
 namespace fumo::ruby {
 namespace {
@@ -180,14 +181,21 @@ class Selector {
     if (item.form == Form::Position) {
       view.offset += checked(item.first, axis, position_error()) * axis.stride;
     } else {
-      terms_.push_back({offsets_of(subscripts_.list(item), axis, 0, position_error()).values, -1});
+      terms_.push_back({offsets_along(subscripts_.list(item), axis, 0, position_error()).values, -1});
     }
     if (keeps_axes_) add_axis(view, 1, 0);
   }
 
+  [[nodiscard]] Offsets offsets_along(const IndexList& list, const Axis& axis, std::int64_t origin,
+                                      ErrorKind kind = ErrorKind::Index) const {
+    if (!is_separable(source_)) return offsets_of(list, axis, origin, kind);
+    const Offsets places = offsets_of(list, {axis.number, axis.extent, 1}, 0, kind);
+    return {shifts_along(source_, axis.number, places.values), places.distinct};
+  }
+
   void take_list(Array& view, const IndexList& list, const Axis& axis) {
     check_vector(list);
-    Offsets offsets = offsets_of(list, axis, std::exchange(view.offset, 0));
+    Offsets offsets = offsets_along(list, axis, is_separable(source_) ? 0 : std::exchange(view.offset, 0));
     add_axis(view, offsets.values.size(), 0);
     terms_.push_back({std::move(offsets.values), view.rank() - 1, offsets.distinct});
   }
@@ -195,13 +203,15 @@ class Selector {
   void gather(Selection& result) const {
     const Array& view = result.view;
     checked_count(view.shape);
+    Array strided = view;
+    for (const Term& term : terms_) {
+      if (term.axis >= 0) strided.shape[term.axis] = 1;
+    }
     Array addresses;
-    if (view.offset != 0 || std::ranges::any_of(view.strides, [](std::int64_t stride) { return stride != 0; })) {
-      Dims shape = view.shape;
-      for (const Term& term : terms_) {
-        if (term.axis >= 0) shape[term.axis] = 1;
-      }
-      addresses = iota(shape, view.strides, view.offset, view.size());
+    if (is_separable(source_)) {
+      addresses = positions_array(strided);
+    } else if (view.offset != 0 || std::ranges::any_of(view.strides, [](std::int64_t stride) { return stride != 0; })) {
+      addresses = iota(strided.shape, view.strides, view.offset, view.size());
     }
     for (const Term& term : terms_) {
       Array offsets = term.offsets;
@@ -211,9 +221,11 @@ class Selector {
       addresses = addresses.storage ? map(Op::Add, addresses, offsets) : offsets;
     }
     result.lazy_offset = view.contiguous() && subscripts_.count(Form::List) == 0;
-    const bool distinct = std::ranges::all_of(
-        terms_, [&](const Term& term) { return term.distinct || is_plainly_distinct(term.offsets, view.size()); });
-    result.view = view_at(source_, addresses, distinct);
+    AxisSet repeating = 0;
+    for (const Term& term : terms_) {
+      if (!term.distinct && !is_plainly_distinct(term.offsets, view.size())) repeating |= axis_bit(term.axis);
+    }
+    result.view = view_by_axes(source_, addresses, repeating);
   }
 
   const Array& source_;

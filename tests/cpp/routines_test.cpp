@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "engine/operations.hpp"
@@ -153,7 +154,7 @@ void check_bins(DType dtype, DType weight_type, std::int64_t size, std::int64_t 
 }  // namespace
 
 TEST_CASE("routines: sorts order every dtype") {
-  for (const Dims& shape : {Dims{70, 19}, Dims{1, 2500}}) {
+  for (const Dims& shape : {Dims{150, 9}, Dims{70, 19}, Dims{1, 2500}, Dims{1, 9001}}) {
     check_sort<std::int8_t>(DType::Int8, shape);
     check_sort<std::uint16_t>(DType::UInt16, shape);
     check_sort<std::int32_t>(DType::Int32, shape, DType::Int64);
@@ -168,18 +169,29 @@ TEST_CASE("routines: sorts take rows of any length and number") {
   }
   check_sort<double>(DType::DFloat, {5, 3001});
   check_sort<std::int8_t>(DType::Int8, {5, 3001});
+  check_sort<double>(DType::DFloat, {3, 9001});
+  check_sort<std::int8_t>(DType::Int8, {2, 1 << 20});
+}
+
+TEST_CASE("routines: sorts take rows at each limit of a thread and of a block") {
+  for (const std::int64_t length : {10, 11, 16, 17, 32, 33, 48, 263}) check_sort<float>(DType::SFloat, {531, length});
+  for (const std::int64_t length : {2048, 2049, 4099, 7680, 7681, 8192, 8193}) {
+    check_sort<float>(DType::SFloat, {3, length});
+  }
+  for (const std::int64_t length : {4608, 4609, 5632, 5633}) check_sort<double>(DType::DFloat, {2, length});
 }
 
 TEST_CASE("routines: scans take lines of any length and spacing") {
   for (const Dims& shape :
        {Dims{1, 1, 1}, Dims{300, 7, 1}, Dims{5, 32, 3}, Dims{3, 33, 1}, Dims{2, 1024, 1}, Dims{2, 2100, 3},
-        Dims{1, 140'001, 1}, Dims{2, 1100, 9}, Dims{2, 70, 601}, Dims{4100, 35, 1}}) {
+        Dims{1, 140'001, 1}, Dims{2, 1100, 9}, Dims{2, 70, 601}, Dims{4100, 35, 1}, Dims{2100, 3, 1}, Dims{1, 3, 2100},
+        Dims{1, 30'001, 3}, Dims{700, 3, 3}, Dims{1, 700, 70}, Dims{7, 9000, 1}, Dims{3300, 300, 1}}) {
     check_scan(Op::Add, DType::SFloat, shape, small<float>);
   }
 }
 
 TEST_CASE("routines: scans add and multiply every kind of number") {
-  for (const Dims& shape : {Dims{2, 1300, 1}, Dims{1, 70, 9}}) {
+  for (const Dims& shape : {Dims{2, 1300, 1}, Dims{1, 70, 9}, Dims{1100, 3, 1}, Dims{1, 9001, 3}}) {
     check_scan(Op::Add, DType::Int8, shape, small<std::int8_t>);
     check_scan(Op::Add, DType::Int64, shape, small<std::int64_t>);
     check_scan(Op::Add, DType::DComplex, shape, unit<double>);
@@ -200,6 +212,22 @@ TEST_CASE("routines: positions come in order, however dense") {
   for (const std::int64_t size : {1, 33, 2048, 2049, 140'001}) check_positions<std::int32_t>(DType::Int32, size, 2);
   check_positions<std::int64_t>(DType::Int64, 140'001, 50'000);
   check_positions<std::int64_t>(DType::Int64, 5000, 1);
+}
+
+TEST_CASE("routines: a position is superseded by any later one that equals it") {
+  for (const std::int64_t size : {1, 2, 257, 4096, 40'001}) {
+    for (const std::uint64_t choices : {1, 100, 50'000}) {
+      for (const std::int64_t stride : {1L, 3L << 30}) {
+        const auto positions = drawn(size, [&](std::uint64_t word) { return std::int64_t(word % choices) * stride; });
+        std::set<std::int64_t> later;
+        std::vector<std::uint8_t> expected(positions.size());
+        for (std::size_t i = positions.size(); i-- > 0;) expected[i] = later.insert(positions[i]).second ? 0 : 1;
+        const Array input = from_host(DType::Int64, {size}, positions.data());
+        CHECK(
+            same_bits(elements<std::uint8_t>(call(Routine::Superseded, 0, DType::Bit, {size}, {&input, 1})), expected));
+      }
+    }
+  }
 }
 
 TEST_CASE("routines: bins are counted and weighed") {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <numeric>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/error.hpp"
@@ -114,6 +115,14 @@ void fill_bins(const Call& call) {
       fill_bins_from(call, static_cast<const std::make_unsigned_t<T>*>(call.inputs[0].data));
     }
   });
+}
+
+// Only a GPU's run or its rehearsal needs this: the host settles clashes by writing in order.
+void mark_superseded(const Call& call) {
+  const auto* const positions = static_cast<const std::int64_t*>(call.inputs[0].data);
+  auto* const marks = static_cast<std::uint8_t*>(call.output.data);
+  std::unordered_set<std::int64_t> later;
+  for (std::int64_t i = call.output.shape[0] - 1; i >= 0; --i) marks[i] = later.insert(positions[i]).second ? 0 : 1;
 }
 
 }  // namespace fumo::cpu

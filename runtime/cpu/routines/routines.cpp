@@ -14,6 +14,7 @@ void dispatch(const Call& call) {
     case Routine::Scan: return cpu::scan_lines(call);
     case Routine::Positions: return cpu::find_positions(call);
     case Routine::BinCount: return cpu::fill_bins(call);
+    case Routine::Superseded: return cpu::mark_superseded(call);
     default: fail_internally("matrix products and convolutions go to BLAS");
   }
 }

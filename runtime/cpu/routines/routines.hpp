@@ -17,5 +17,6 @@ void argsort_rows(const Call& call);
 void scan_lines(const Call& call);
 void find_positions(const Call& call);
 void fill_bins(const Call& call);
+void mark_superseded(const Call& call);
 
 }  // namespace fumo::cpu

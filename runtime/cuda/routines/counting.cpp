@@ -1,4 +1,4 @@
-// Launches templates/positions.cu and templates/bincount.cu.
+// Launches templates/positions.cu, bincount.cu and superseded.cu.
 #include <format>
 
 #include "runtime/cuda/routines/radix_sorter.hpp"
@@ -79,6 +79,19 @@ void fill_bins(Device& device, const Call& call) {
   const Program program(device, bins_source(call));
   if (call.inputs.size() == 1) return count_values(device, program, call);
   sum_weights(device, program, call);
+}
+
+void mark_superseded(Device& device, const Call& call) {
+  const std::int64_t size = call.output.shape[0];
+  require_sortable(size);
+  const int table_bits = bits_for(2 * size);
+  const std::size_t table_bytes = sizeof(std::uint32_t) << table_bits;
+  const Buffer table(Place::Device, table_bytes);
+  device.fill(table.data(), 0, table_bytes);
+  device.fill(call.output.data, 0, static_cast<std::size_t>(size));
+  Program(device, superseded_source())
+      .launch("mark_superseded", a_thread_each(size), call.inputs[0].data, size, table.data(), table_bits,
+              call.output.data);
 }
 
 }  // namespace fumo::cuda

@@ -44,6 +44,7 @@ std::vector<std::string> routine_sources(const Call& call) {
     }
     case Routine::Positions: return {positions_source(call), scan_source(Op::Add, DType::Int64)};
     case Routine::BinCount: return {bins_source(call)};
+    case Routine::Superseded: return {superseded_source()};
     default: return {};
   }
 }
@@ -55,6 +56,7 @@ void run_device_routine(Device& device, const Call& call) {
     case Routine::Scan: return scan_lines(device, static_cast<Op>(call.option), call.inputs[0], call.output);
     case Routine::Positions: return find_positions(device, call);
     case Routine::BinCount: return fill_bins(device, call);
+    case Routine::Superseded: return mark_superseded(device, call);
     default: fail_internally("matrix products go to cuBLAS, and convolutions to cuDNN");
   }
 }

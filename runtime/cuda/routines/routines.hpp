@@ -40,6 +40,7 @@ std::string scan_source(Op combine, DType dtype);
 std::string sort_source(const Call& call);
 std::string positions_source(const Call& call);
 std::string bins_source(const Call& call);
+inline std::string superseded_source() { return program_source("superseded", ""); }
 /// Every source that a call with these dtypes and this option may compile, whatever its shapes.
 std::vector<std::string> routine_sources(const Call& call);
 
@@ -63,5 +64,6 @@ void scan_lines(Device& device, Op combine, Tensor input, const Tensor& output);
 void sort_rows(Device& device, const Call& call);
 void find_positions(Device& device, const Call& call);
 void fill_bins(Device& device, const Call& call);
+void mark_superseded(Device& device, const Call& call);
 
 }  // namespace fumo::cuda
