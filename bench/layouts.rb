@@ -2,7 +2,7 @@
 # frozen_string_literal: true
 
 # Times single operations on awkward views and shapes, from stored inputs to a stored result, against a copy of as many
-# bytes and beside CuPy if it is installed. The worst come first.
+# bytes and beside CuPy if it is installed. Sorts are held against one flat sort. The worst come first.
 
 require "json"
 require "optparse"
@@ -46,6 +46,12 @@ module LayoutBench
 
   Case = Struct.new(:operation, :view, :shape, :type, :seconds, :floor, :peer) do
     def to_s = format("%-12<operation>s %-10<view>s %-7<type>s %-14<size>s", **to_h, size: shape.join("x"))
+
+    # A step of two uses half of every sector, and each list of rows has to be read too.
+    def bytes(input, result, list)
+      lists = [view == :indexed, %i[gather scatter].include?(operation)].count(true)
+      input.byte_size * (view == :stepped ? 2 : 1) + result.byte_size + lists * list.byte_size
+    end
   end
 
   class << self
@@ -77,8 +83,15 @@ module LayoutBench
       cases.each do |kase|
         step = -> { operations(shape.size)[kase.operation].call(x, *others) }
         kase.seconds = time(&step)
-        kase.floor = (x.byte_size * (kase.view == :stepped ? 2 : 1) + step.call.byte_size) / bytes_per_second
+        bytes = kase.bytes(x, step.call, others[0])
+        kase.floor = kase.operation == :sort ? flat_sort(x, bytes_per_second) : bytes / bytes_per_second
       end
+    end
+
+    # On a GPU this is CUB's radix sort of as many keys, once the passes that make and undo the keys are taken off.
+    def flat_sort(array, bytes_per_second)
+      flat = array.flatten.dup.tap { |copy| Fumo.eval(copy) }
+      time { flat.sort } - (Fumo.backend == :cuda ? 4 * flat.byte_size / bytes_per_second : 0)
     end
 
     def bandwidth(elements)
@@ -126,7 +139,8 @@ abort "No case matches." if cases.empty?
 bandwidth = LayoutBench.bandwidth(elements * 4)
 printf("%<backend>s copies %<rate>.0f GB/s\n", backend: Fumo.backend, rate: bandwidth / 1e9)
 cases.chunk { |kase| [kase.view, kase.shape, kase.type] }.each { |_, alike| LayoutBench.measure(alike, bandwidth) }
-streams = cases.reject { |kase| kase.operation == :sort }
-LayoutBench.report("a copy's", streams, options[:rows], 2) { |kase| kase.seconds / kase.floor } if streams.any?
+["a flat sort's", "a copy's"].zip(cases.partition { |kase| kase.operation == :sort }) do |title, some|
+  LayoutBench.report(title, some, options[:rows], 2) { |kase| kase.seconds / kase.floor } if some.any?
+end
 LayoutBench.ask_peer(options[:python], cases) if Fumo.backend == :cuda
 LayoutBench.report("CuPy's", cases, options[:rows], 1) { |kase| kase.seconds / kase.peer } if cases[0].peer
