@@ -34,12 +34,26 @@ struct Variant {
   /// In a rehearsal, the plan that a GPU would run.
   std::unique_ptr<Plan> on_device{};
 
-  [[nodiscard]] bool accepts(const std::vector<std::int64_t>& given, std::vector<std::int64_t>& steps) const {
+  /// The values of the tape for `integers`, which are the latest that the plan accepted.
+  std::vector<std::int64_t> steps{};
+
+  /// The layers of a model are flushes with the same integers, so those are not replayed again.
+  bool accepts(const std::vector<std::int64_t>& given, std::vector<std::int64_t>& values) {
+    if (given == integers) {
+      values = steps;
+      return true;
+    }
     const auto same = [&](Span run) {
       return std::equal(given.begin() + run.begin, given.begin() + run.end, integers.begin() + run.begin);
     };
-    return std::ranges::all_of(fixed, same) && (!on_device || on_device->tape.replay(given, steps)) &&
-           ready.plan->tape.replay(given, steps);
+    return std::ranges::all_of(fixed, same) && replay(given, values);
+  }
+
+  bool replay(const std::vector<std::int64_t>& given, std::vector<std::int64_t>& values) {
+    if ((on_device && !on_device->tape.replay(given, values)) || !ready.plan->tape.replay(given, values)) return false;
+    integers = given;
+    steps = values;
+    return true;
   }
 };
 
@@ -64,12 +78,12 @@ class PlanCache {
       --patience;
       if (!std::exchange(graph.nodes[position].output, true)) extra_outputs_.push_back(position);
     }
-    for (const Variant& variant : entry.variants) {
+    for (Variant& variant : entry.variants) {
       const bool suits = variant.extra_outputs == extra_outputs_ && variant.fused == settings().fusion;
       if (suits && variant.accepts(graph.integers, steps)) return {&variant.ready, entry.id};
     }
-    const Variant& variant = add_variant(entry, graph);
-    check(variant.accepts(graph.integers, steps), "a plan suits the graph that it was made for");
+    Variant& variant = add_variant(entry, graph);
+    check(variant.replay(graph.integers, steps), "a plan suits the graph that it was made for");
     return {&variant.ready, entry.id};
   }
 
@@ -104,7 +118,7 @@ class PlanCache {
   }
 
   /// An integer is compiled into the plan until it is first seen to change.
-  const Variant& add_variant(Entry& entry, const FlushGraph& graph) {
+  Variant& add_variant(Entry& entry, const FlushGraph& graph) {
     Variant variant{
         extra_outputs_, settings().fusion, graph.integers, std::vector<bool>(graph.integers.size()), {}, {}};
     for (std::int64_t i = 0; i < std::ssize(graph.integers); ++i) {
