@@ -7,18 +7,29 @@
 
 namespace fumo {
 
-void Dims::spill() {
-  if (size_ == kMaxRank) fail(ErrorKind::Dimension, std::format("too many dimensions; the limit is {}", kMaxRank));
-  if (spilled_) return;
+std::int64_t* Dims::heap_copy() const {
   auto* heap = new std::int64_t[kMaxRank];
-  std::copy_n(local_.values, size_, heap);
-  heap_ = heap;
-  spilled_ = true;
+  std::ranges::copy(*this, heap);
+  return heap;
 }
 
-void Dims::copy_spilled(const Dims& other) {
-  size_ = 0;
+void Dims::assign_spilled(const Dims& other) {
+  if (this == &other) return;
+  while (!empty()) pop_back();
   for (const auto value : other) push_back(value);
+}
+
+void Dims::push_spilled(std::int64_t value) {
+  if (size_ == kMaxRank) fail(ErrorKind::Dimension, std::format("too many dimensions; the limit is {}", kMaxRank));
+  if (!spilled()) heap_ = heap_copy();
+  heap_[size_++] = value;
+}
+
+void Dims::pop_spilled() {
+  if (--size_ > kLocal) return;
+  const std::int64_t* heap = heap_;
+  local_ = {heap[0], heap[1], heap[2], heap[3]};
+  delete[] heap;
 }
 
 std::int64_t checked_count(const Dims& shape) {

@@ -22,7 +22,7 @@ bool was_computed(const Node& node) { return node.origin.entry != 0; }
 /// Whether a recipe of the latest walk that no flush has computed yet reads `node`.
 bool has_new_reader(const Node& node) {
   for (const Edge* edge = node.readers; edge != nullptr; edge = edge->next) {
-    if (edge->reader->walk == node.walk && !was_computed(*edge->reader)) return true;
+    if (edge->reader().walk == node.walk && !was_computed(edge->reader())) return true;
   }
   return false;
 }

@@ -15,8 +15,8 @@ NodeRef own_host_version(Storage& storage, Span span) {
   if (!storage.version || storage.version->kind == NodeKind::Constant) {
     const Number value = storage.version ? storage.version->constant : Number::from_int(storage.dtype, 0);
     const NodeRef node = make_host_node(storage.dtype, storage.shape);
-    copy_strided(storage.dtype, {node->size}, node->host.data(), {1}, reinterpret_cast<const char*>(value.bytes.data()),
-                 {0});
+    copy_strided(storage.dtype, {node->size}, node->host().data(), {1},
+                 reinterpret_cast<const char*>(value.bytes.data()), {0});
     set_version(storage, node);
   }
   NodeRef node = writable_version(storage, span);
@@ -29,9 +29,9 @@ char* hand_over(Storage& storage, Place place) {
   const Span all{0, element_count(storage.shape)};
   if (place == Place::Host) {
     const NodeRef node = own_host_version(storage, all);
-    node->device = Buffer();
+    node->device() = Buffer();
     wrote_on_host(*node, all);
-    return node->host.data();
+    return node->host().data();
   }
   const NodeRef node = writable_version(storage, all);
   char* data = kernel_data(*node);
@@ -59,7 +59,7 @@ void* pin(const Array& array, Permission permission, Place place) {
     storage.exposed |= kForGood;
   } else {
     const Node& version = version_of(array.storage);
-    data = storage.pinned ? version.host.data() : own_host_version(storage, {})->host.data();
+    data = storage.pinned ? version.host().data() : own_host_version(storage, {})->host().data();
   }
   storage.pinned |= kForGood;
   return data;
@@ -70,7 +70,7 @@ Array adopt(DType dtype, const Dims& shape, Place place, void* data, std::shared
   const Lock lock;
   check(place == Place::Host || place == kernel_place(), "only a GPU run adopts device memory");
   const NodeRef node = make_node(NodeKind::Stored, dtype, shape);
-  (place == Place::Host ? node->host : node->device) = Buffer(place, static_cast<char*>(data), std::move(owner));
+  (place == Place::Host ? node->host() : node->device()) = Buffer(place, static_cast<char*>(data), std::move(owner));
   return make_array(node);
 }
 

@@ -9,13 +9,13 @@ namespace {
 
 bool is_at_hand(const StorageRef& storage) {
   const Node& version = version_of(storage);
-  return version.host || version.kind == NodeKind::Constant;
+  return version.on_host() || version.kind == NodeKind::Constant;
 }
 
 void copy_out(const Node& node, const Layout& layout, char* to) {
   const bool constant = !node.stored();
   const char* from = constant ? reinterpret_cast<const char*>(node.constant.bytes.data())
-                              : node.host.data() + layout.offset * size_of(node.dtype);
+                              : node.host().data() + layout.offset * size_of(node.dtype);
   copy_strided(node.dtype, layout.shape, to, row_major_strides(layout.shape), from,
                constant ? Dims(layout.shape.size()) : layout.strides);
 }
@@ -27,7 +27,7 @@ void copy_out(const Array& array, const Dims& shape, char* to) {
   const std::int64_t count = element_count(shape);
   const Buffer positions(Place::Host, count * sizeof(std::int64_t));
   copy_out(version_of(array.index), layout, positions.data());
-  gather(array.dtype, to, node.host.data(), reinterpret_cast<const std::int64_t*>(positions.data()), count);
+  gather(array.dtype, to, node.host().data(), reinterpret_cast<const std::int64_t*>(positions.data()), count);
 }
 
 NodeRef counted(NodeRef result) {
@@ -36,13 +36,6 @@ NodeRef counted(NodeRef result) {
 }
 
 }  // namespace
-
-std::int64_t immediate_limit() {
-  static const bool on_device = kernel_place() == Place::Device;
-  static const Settings& current = settings();
-  if (on_device) return current.host_limit;
-  return current.jit == JitChoice::Auto ? kHostImmediateLimit : 0;
-}
 
 bool is_at_hand(const Array& array) {
   return is_at_hand(array.storage) && (!array.indexed() || is_at_hand(array.index));
@@ -63,7 +56,7 @@ void HostElements::load(Input input, const Dims& shape, bool may_repeat) {
   const Array& array = *input.array;
   const std::int64_t own = array.size();
   if (array.contiguous() && (own == count || (own == 1 && may_repeat))) {
-    data_ = node->host.data() + array.offset * size_of(array.dtype);
+    data_ = node->host().data() + array.offset * size_of(array.dtype);
     repeated_ = own != count;
     return;
   }
@@ -79,7 +72,7 @@ NodeRef try_map(Op op, DType dtype, const Dims& shape, std::span<const Input> in
   }
   NodeRef result = make_host_node(dtype, shape);
   if (op == Op::Copy && inputs[0].array != nullptr) {
-    copy_out(*inputs[0].array, shape, result->host.data());
+    copy_out(*inputs[0].array, shape, result->host().data());
     return counted(std::move(result));
   }
   std::array<HostElements, 3> elements;
@@ -89,14 +82,14 @@ NodeRef try_map(Op op, DType dtype, const Dims& shape, std::span<const Input> in
     operands[i] = {elements[i].data(), inputs[i].dtype(), elements[i].repeated()};
   }
   static HostLoops& loops = backend().host();
-  if (!loops.map(op, dtype, {operands.data(), inputs.size()}, result->host.data(), result->size)) return {};
+  if (!loops.map(op, dtype, {operands.data(), inputs.size()}, result->host().data(), result->size)) return {};
   return counted(std::move(result));
 }
 
 NodeRef try_iota(const Layout& layout) {
   if (element_count(layout.shape) > immediate_limit()) return {};
   NodeRef result = make_host_node(DType::Int64, layout.shape);
-  auto* out = reinterpret_cast<std::int64_t*>(result->host.data());
+  auto* out = reinterpret_cast<std::int64_t*>(result->host().data());
   const std::int64_t length = layout.shape.empty() ? 1 : layout.shape.back();
   const std::int64_t step = layout.shape.empty() ? 0 : layout.strides.back();
   for_each_row(layout.shape, layout.strides, layout.strides, [&](std::int64_t start, std::int64_t) {
@@ -127,7 +120,7 @@ NodeRef try_reduce(Op combine, const Array& array, AxisSet axes, const Dims& sha
     Array table = permute(array, kept_first);
     const Node& node = version_of(array.storage);
     if (node.stored() && !table.indexed() && restride(table, {outputs, length})) {
-      rows = {node.host.data() + table.offset * size_of(array.dtype),
+      rows = {node.host().data() + table.offset * size_of(array.dtype),
               array.dtype,
               outputs,
               table.strides[0],
@@ -139,7 +132,7 @@ NodeRef try_reduce(Op combine, const Array& array, AxisSet axes, const Dims& sha
   }
   if (rows.data == nullptr) rows.data = elements.data();
   NodeRef result = make_host_node(array.dtype, shape);
-  backend().host().reduce(combine, rows, {order.lanes.hint(), order.run, 0, order.across}, result->host.data());
+  backend().host().reduce(combine, rows, {order.lanes.hint(), order.run, 0, order.across}, result->host().data());
   return counted(std::move(result));
 }
 
@@ -152,7 +145,7 @@ NodeRef try_call(Routine routine, std::int64_t option, DType dtype, const Dims& 
     if (input.size() > immediate_limit() || !is_at_hand(input)) return {};
     const Node& node = version_of(input.storage);
     if (node.stored()) {
-      tensors[i] = {node.host.data() + input.offset * size_of(input.dtype), input.dtype, input.shape, input.strides};
+      tensors[i] = {node.host().data() + input.offset * size_of(input.dtype), input.dtype, input.shape, input.strides};
     } else {
       // The strides stay, because a library may round differently for another layout.
       const Span span = layout_of(input).span();
@@ -162,7 +155,7 @@ NodeRef try_call(Routine routine, std::int64_t option, DType dtype, const Dims& 
     }
   }
   NodeRef result = make_host_node(dtype, shape);
-  const Tensor output{result->host.data(), dtype, shape, row_major_strides(shape)};
+  const Tensor output{result->host().data(), dtype, shape, row_major_strides(shape)};
   if (!backend().host().call({routine, option, {tensors.data(), inputs.size()}, output})) return {};
   return counted(std::move(result));
 }

@@ -10,7 +10,14 @@ namespace fumo {
 inline constexpr std::int64_t kHostImmediateLimit = 4096;
 
 /// The most elements that an operation may have to be done at once. It is 0 if everything is to be lazy.
-std::int64_t immediate_limit();
+inline std::int64_t immediate_limit() {
+  static const struct {
+    bool on_device = kernel_place() == Place::Device;
+    const Settings& current = settings();
+  } kRun;
+  if (kRun.on_device) return kRun.current.host_limit;
+  return kRun.current.jit == JitChoice::Auto ? kHostImmediateLimit : 0;
+}
 
 /// Whether the elements can be had with no flush and no wait.
 bool is_at_hand(const Array& array);

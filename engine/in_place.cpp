@@ -12,10 +12,10 @@ namespace {
 constexpr std::int64_t kWholeCopyShare = 4;
 
 NodeRef packed_copy(Node& source, const Layout& layout) {
-  if (source.host && (element_count(layout.shape) <= immediate_limit() || !source.device)) {
+  if (source.host() && (element_count(layout.shape) <= immediate_limit() || !source.device())) {
     NodeRef copy = make_host_node(source.dtype, layout.shape);
-    copy_strided(source.dtype, layout.shape, copy->host.data(), row_major_strides(layout.shape),
-                 source.host.data() + layout.offset * size_of(source.dtype), layout.strides);
+    copy_strided(source.dtype, layout.shape, copy->host().data(), row_major_strides(layout.shape),
+                 source.host().data() + layout.offset * size_of(source.dtype), layout.strides);
     counters.bytes_copied += static_cast<std::int64_t>(copy->bytes());
     return copy;
   }
@@ -26,7 +26,7 @@ NodeRef packed_copy(Node& source, const Layout& layout) {
 
 void move_readers_away(Node& node) {
   while (Edge* edge = node.readers) {
-    const NodeRef reader(edge->reader);
+    const NodeRef reader(&edge->reader());
     if (reader->kind == NodeKind::Take && &reader->edges[1] == edge) {
       flush(*reader);
     } else {
@@ -53,8 +53,8 @@ NodeRef stored_version(Storage& storage) {
 NodeRef successor(Node& node, bool pinned) {
   if (!pinned) return clone(node);
   NodeRef next = make_host_node(node.dtype, node.shape);
-  read_span(node, {0, node.size}, next->host.data());
-  std::swap(next->host, node.host);
+  read_span(node, {0, node.size}, next->host().data());
+  std::swap(next->host(), node.host());
   return next;
 }
 

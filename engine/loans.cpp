@@ -36,7 +36,7 @@ std::vector<NodeRef> versions_to_lend(std::span<const Loan> loans) {
     if (loan.array.size() == 0) continue;
     if (is_replaced(loan, loans)) {
       version = make_node(NodeKind::Stored, loan.array.dtype, storage_of(loan.array.storage).shape);
-      version->device = Buffer(Place::Device, version->bytes());
+      version->device() = Buffer(Place::Device, version->bytes());
     } else {
       version = NodeRef(&version_of(loan.array.storage));
     }
@@ -70,7 +70,7 @@ void lend(std::span<const Loan> loans, const std::function<Fence(std::span<char*
 
   for (std::size_t i = 0; i < lent.size(); ++i) {
     if (!versions[i]) continue;
-    versions[i]->device.lend(fence);
+    versions[i]->device().lend(fence);
     if (lent[i].access == Borrowing::Read) continue;
     wrote_in_kernel(*versions[i]);
     set_version(storage_of(lent[i].array.storage), versions[i]);

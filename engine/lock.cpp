@@ -14,62 +14,47 @@ namespace {
 
 Hooks front_end;
 
-// Waiters poll, so that giving the lock up is a plain store: it is taken for every element read. They only ever wait
-// for long work, beside which a pause is short.
-std::atomic<bool> held = false;
 std::atomic<int> waiters = 0;
+// They only ever wait for long work, beside which a pause is short.
 constexpr std::chrono::microseconds kPause{100};
 
 struct ThreadState {
-  int depth = 0;
   bool blocking = false;
   bool was_slow = false;
 };
-// The default model calls a function on each use from a shared library.
 [[gnu::tls_model("initial-exec")]] thread_local ThreadState this_thread;
 
-[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] {
-  held = this_thread.depth > 0;
+}  // namespace
+
+const int Lock::kForkHandler = pthread_atfork(nullptr, nullptr, [] {
+  held_ = depth_ > 0;
   waiters = 0;
 });
 
-void wait_for_lock() {
-  const auto wait = [](void*) {
+void Lock::wait() {
+  const auto poll = [](void*) {
     ++waiters;
     do {
       std::this_thread::sleep_for(waiters > 1 && this_thread.was_slow ? 3 * kPause : kPause);
-    } while (held.exchange(true, std::memory_order_acquire));
+    } while (held_.exchange(true, std::memory_order_acquire));
     --waiters;
   };
-  if (front_end.waiting == nullptr || this_thread.blocking) return wait(nullptr);
-  front_end.waiting(wait, nullptr);
+  if (front_end.waiting == nullptr || this_thread.blocking) return poll(nullptr);
+  front_end.waiting(poll, nullptr);
 }
 
-void acquire() {
+void Lock::acquire() {
   // After long work, those who waited for it go first.
   const bool yields = this_thread.was_slow && waiters.load(std::memory_order_relaxed) > 0;
-  if (yields || held.exchange(true, std::memory_order_acquire)) [[unlikely]]
-    wait_for_lock();
+  if (yields || held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+    wait();
   this_thread.was_slow = false;
   free_abandoned_storages();
 }
 
-}  // namespace
-
-Lock::Lock() {
-  if (this_thread.depth == 0) acquire();
-  ++this_thread.depth;
-}
-
-Lock::~Lock() {
-  if (--this_thread.depth == 0) held.store(false, std::memory_order_release);
-}
-
-bool Lock::outermost() { return this_thread.depth == 1; }
-
 void Lock::suspend(void (*work)()) {
-  this_thread.depth = 0;
-  held.store(false, std::memory_order_release);
+  depth_ = 0;
+  held_.store(false, std::memory_order_release);
   std::exception_ptr failure;
   const auto succeeds = [&](void (*step)()) {
     try {
@@ -83,7 +68,7 @@ void Lock::suspend(void (*work)()) {
   succeeds(work);
   while (!succeeds(acquire)) {
   }
-  this_thread.depth = 1;
+  depth_ = 1;
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -11,19 +11,36 @@
 // so that the child finds no work half done.
 #pragma once
 
+#include <atomic>
+
 namespace fumo {
 
 class Lock {
  public:
-  Lock();
-  ~Lock();
+  Lock() {
+    if (depth_ == 0) acquire();
+    ++depth_;
+  }
+  ~Lock() {
+    if (--depth_ == 0) held_.store(false, std::memory_order_release);
+  }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
 
   /// Whether this thread holds the lock just once.
-  static bool outermost();
+  static bool outermost() { return depth_ == 1; }
   /// Gives up the outermost lock while `work` runs, in which time any array may change.
   static void suspend(void (*work)());
+
+ private:
+  static void acquire();
+  static void wait();
+
+  // Waiters poll, so that giving the lock up is a plain store: it is taken for every element read.
+  static inline std::atomic<bool> held_ = false;
+  // The default model calls a function on each use from a shared library.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local int depth_ = 0;
+  static const int kForkHandler;
 };
 
 /// What a garbage-collected front end provides. Any may be null.

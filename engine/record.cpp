@@ -19,7 +19,8 @@ Source stable_source(const StorageRef& storage, const Layout& layout) {
 }
 
 bool is_on_another_device(const Node& node) {
-  return node.device ? node.device.device() != current_device : node.arity > 0 && node.home != current_device;
+  if (node.stored()) return node.device() && node.device().device() != current_device;
+  return node.home != current_device && node.arity > 0;
 }
 
 /// Computes the source on its own device, from which fusing would take the work away. A read of under half of it
@@ -43,7 +44,7 @@ void add_source(Node& node, const Source& source) {
 [[gnu::noinline]] void add_copied_input(Node& node, Input input) { add_source(node, source_of(input, node.shape)); }
 
 /// A number or a plain array is read with no copies of its layout on the way.
-void add_input(Node& node, Input input) {
+void add_input(Node& node, const Input& input) {
   if (input.array == nullptr) return add_number_edge(node, *input.number);
   const Array& array = *input.array;
   Node& version = version_of(array.storage);
@@ -52,7 +53,7 @@ void add_input(Node& node, Input input) {
   add_view_edge(node, version, array);
 }
 
-void announce(Node& node) {
+inline void announce(Node& node) {
   for (Observer* observer : observers) observer->recorded(node);
 }
 
@@ -88,10 +89,14 @@ NodeRef start_recipe(NodeKind kind, DType dtype, const Dims& shape, std::span<co
   return node;
 }
 
-NodeRef finish_recipe(NodeRef node) {
+[[gnu::always_inline]] inline void finish(Node& node) {
   ++counters.operations;
-  if (is_integer(node->dtype)) infer_bounds(*node);
-  if (is_too_deep(*node)) flush(*node);
+  if (is_integer(node.dtype)) infer_bounds(node);
+  if (is_too_deep(node)) flush(node);
+}
+
+NodeRef finish_recipe(NodeRef node) {
+  finish(*node);
   return node;
 }
 
@@ -104,9 +109,10 @@ NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Source
 NodeRef record_map(Op op, DType dtype, const Dims& shape, std::span<const Input> inputs) {
   NodeRef node = make_node(NodeKind::Map, dtype, shape);
   node->op = op;
-  for (const Input input : inputs) add_input(*node, input);
+  for (const Input& input : inputs) add_input(*node, input);
   announce(*node);
-  return finish_recipe(std::move(node));
+  finish(*node);
+  return node;
 }
 
 NodeRef record_iota(const Layout& layout) {

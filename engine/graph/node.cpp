@@ -5,39 +5,35 @@ namespace {
 
 void link(Edge& edge, Node& source, Span span, std::int64_t elements) {
   edge.source = &source;
-  edge.previous = nullptr;
-  edge.next = source.readers;
-  if (edge.next != nullptr) edge.next->previous = &edge;
-  source.readers = &edge;
+  edge.link = &source.readers;
+  edge.next = std::exchange(source.readers, &edge);
+  if (edge.next != nullptr) edge.next->link = &edge.next;
   ++source.references;
   source.read.include(span);
   source.elements_read = std::min(source.elements_read + elements, kMaxElements);
 }
 
 void link(Edge& edge, Node& source) {
-  // A gather may read anywhere, but only as many elements as it yields.
-  const bool gathers = edge.reader->kind == NodeKind::Take && &edge.reader->edges[1] == &edge;
   const Layout& layout = *edge.own_layout;
-  link(edge, source, layout.span(), gathers ? edge.reader->size : element_count(layout.distinct_shape()));
+  const std::int64_t* strides = layout.strides.begin();
+  std::int64_t elements = 1;
+  for_each_place(layout.shape, [&](int axis) { elements *= strides[axis] == 0 ? 1 : layout.shape[axis]; });
+  // A gather may read anywhere, but only as many elements as it yields.
+  const Node& reader = edge.reader();
+  link(edge, source, layout.span(),
+       reader.kind == NodeKind::Take && &reader.edges[1] == &edge ? reader.size : elements);
 }
 
 Edge& new_edge(Node& reader, PooledLayout* layout) {
   Edge& edge = reader.edges[reader.arity++];
   edge.source = nullptr;
-  edge.reader = &reader;
   edge.own_layout = layout;
   return edge;
 }
 
 /// Whether `view`, which broadcasts to the reader's shape, is all of `source` in order and needs no stretching.
 bool is_read_whole(const Node& reader, const Node& source, const Array& view) {
-  const std::int64_t* extents = view.shape.begin();
-  const std::int64_t* strides = view.strides.begin();
-  std::int64_t size = 1;
-  for (int axis = view.rank() - 1; axis >= 0; size *= extents[axis--]) {
-    if (strides[axis] != size) return false;
-  }
-  return size == source.size && size == reader.size;
+  return source.size == reader.size && view.size() == source.size && is_row_major(view.shape, view.strides);
 }
 
 [[gnu::noinline]] void add_strided_edge(Node& reader, Node& source, const Array& view) {
@@ -60,8 +56,8 @@ bool is_read_whole(const Node& reader, const Node& source, const Array& view) {
 /// The caller takes over the edge's reference.
 Node* unlink(Edge& edge) {
   if (edge.source == nullptr) return nullptr;
-  (edge.previous != nullptr ? edge.previous->next : edge.source->readers) = edge.next;
-  if (edge.next != nullptr) edge.next->previous = edge.previous;
+  *edge.link = edge.next;
+  if (edge.next != nullptr) edge.next->link = edge.link;
   return edge.source;
 }
 
@@ -88,7 +84,8 @@ void drop_edges(Node& node) {
 
 Layout Edge::layout() const {
   if (own_layout != nullptr) return *own_layout;
-  return source->size == 1 ? Layout{reader->shape, Dims(reader->shape.size()), 0} : Layout::dense(reader->shape);
+  const Dims& shape = reader().shape;
+  return source->size == 1 ? Layout{shape, Dims(shape.size()), 0} : Layout::dense(shape);
 }
 
 [[gnu::flatten, gnu::noinline]] void destroy(Node* node) noexcept {
@@ -104,22 +101,24 @@ NodeRef make_constant(const Number& value, const Dims& shape) {
 
 NodeRef make_host_node(DType dtype, const Dims& shape) {
   NodeRef node = make_node(NodeKind::Stored, dtype, shape);
-  node->host = Buffer(Place::Host, node->bytes());
+  node->host() = Buffer(Place::Host, node->bytes());
   return node;
 }
 
-void add_edge(Node& reader, Node* source, const Layout& layout) {
+[[gnu::flatten]] void add_edge(Node& reader, Node* source, const Layout& layout) {
   Edge& edge = new_edge(reader, new PooledLayout{layout, {}});
   if (source != nullptr) link(edge, *source);
 }
 
 [[gnu::flatten]] void add_view_edge(Node& reader, Node& source, const Array& view) {
-  if (!is_read_whole(reader, source, view)) return add_strided_edge(reader, source, view);
+  if (source.size != 1 && !is_read_whole(reader, source, view)) return add_strided_edge(reader, source, view);
   link(new_edge(reader, nullptr), source, {0, source.size}, source.size);
 }
 
 [[gnu::flatten]] void add_number_edge(Node& reader, const Number& value) {
-  link(new_edge(reader, nullptr), *make_constant(value, {}), {0, 1}, 1);
+  auto* number = new Node(NodeKind::Constant, value.dtype, {});
+  std::construct_at(&number->constant, value);
+  link(new_edge(reader, nullptr), *number, {0, 1}, 1);
 }
 
 void move_edge(Edge& edge, Node& source, const Layout& layout) {
@@ -130,40 +129,43 @@ void move_edge(Edge& edge, Node& source, const Layout& layout) {
 }
 
 void become_stored(Node& node, Place place, Buffer buffer) noexcept {
-  (place == Place::Host ? node.host : node.device) = std::move(buffer);
+  drop_edges(node);
   node.kind = NodeKind::Stored;
   node.depth = 0;
-  drop_edges(node);
+  Copies& copies = *std::construct_at(&node.own_copies);
+  (place == Place::Host ? copies.host : copies.device) = std::move(buffer);
 }
 
 void walk_recipes(std::span<Node* const> roots, std::vector<Node*>& order) {
   static std::uint64_t walks = 0;
   const std::uint64_t walk = ++walks;
-  static auto& stack = *new std::vector<Node*>;
-  stack.clear();
   order.clear();
   const auto finish = [&](Node* node) {
     node->position = static_cast<std::int32_t>(order.size());
     order.push_back(node);
   };
-  // Gives the node if it is new and has edges to follow. Until it is finished, its position counts those followed.
-  const auto enter = [&](Node* node) -> Node* {
-    if (node == nullptr || node->walk == walk) return nullptr;
-    node->walk = walk;
-    node->position = 0;
-    if (node->arity != 0) return node;
-    finish(node);
-    return nullptr;
-  };
-  for (Node* root : roots) {
-    for (Node* node = enter(root); node != nullptr;) {
-      if (node->position < node->arity) {
-        if (Node* source = enter(node->edges[node->position++].source)) stack.push_back(std::exchange(node, source));
+  // Until it is finished, a node on the stack keeps the count of its followed edges in its position.
+  static auto& stack = *new std::vector<Node*>;
+  stack.clear();
+  for (Node* node : roots) {
+    if (std::exchange(node->walk, walk) == walk) continue;
+    for (int edge = 0;;) {
+      if (edge < node->arity) {
+        Node* source = node->edges[edge++].source;
+        if (source == nullptr || source->walk == walk) continue;
+        source->walk = walk;
+        if (source->arity == 0) {
+          finish(source);
+          continue;
+        }
+        node->position = std::exchange(edge, 0);
+        stack.push_back(std::exchange(node, source));
         continue;
       }
       finish(node);
       if (stack.empty()) break;
       node = stack.back();
+      edge = node->position;
       stack.pop_back();
     }
   }

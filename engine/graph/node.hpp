@@ -28,16 +28,21 @@ enum class NodeKind : std::uint8_t {
 };
 
 struct Node;
+/// A node's size and alignment. Nodes leave the caches before a collection frees them, so every line counts.
+inline constexpr std::size_t kNodeBytes = 256;
 
 struct PooledLayout : Layout, Pooled<PooledLayout> {};
 
 /// A recipe's read of another node. The source lists its readers, so that a write in place can find them.
 struct Edge {
   [[nodiscard]] Layout layout() const;
+  /// The node that this edge lies in.
+  [[nodiscard]] Node& reader() const {
+    return *reinterpret_cast<Node*>(reinterpret_cast<std::uintptr_t>(this) / kNodeBytes * kNodeBytes);
+  }
 
   Node* source;
-  Node* reader;
-  Edge* previous;
+  Edge** link;  ///< What points to this edge in the source's list.
   Edge* next;
   /// Owned. Most edges have none: they read, in the reader's shape, all of the source in order or its one element.
   PooledLayout* own_layout;
@@ -51,13 +56,35 @@ struct Origin {
 
 inline constexpr Bounds kUnbounded{std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max()};
 
-struct alignas(64) Node : Pooled<Node> {
+/// Where a stored node's elements are: in either place or both.
+struct Copies {
+  Buffer host;  ///< Always whole.
+  Buffer device;
+  Span stale;  ///< What the device's copy lacks.
+  std::int32_t small_accesses = 0;
+};
+
+struct alignas(kNodeBytes) Node : Pooled<Node> {
   Node(NodeKind node_kind, DType type, const Dims& extents)
-      : kind(node_kind), dtype(type), size(element_count(extents)), shape(extents) {}
+      : kind(node_kind), dtype(type), size(element_count(extents)), shape(extents) {
+    if (stored()) std::construct_at(&own_copies);
+  }
+  ~Node() {
+    if (stored()) std::destroy_at(&own_copies);
+  }
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
 
   [[nodiscard]] bool stored() const { return kind == NodeKind::Stored; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(size * size_of(dtype)); }
   [[nodiscard]] std::span<const Edge> operands() const { return {edges.data(), arity}; }
+  [[nodiscard]] bool on_host() const { return stored() && own_copies.host; }
+  [[nodiscard]] auto& copies(this auto& self) {
+    check(self.stored(), "only a stored node has buffers");
+    return self.own_copies;
+  }
+  [[nodiscard]] auto& host(this auto& self) { return self.copies().host; }
+  [[nodiscard]] auto& device(this auto& self) { return self.copies().device; }
 
   NodeKind kind;
   DType dtype;
@@ -67,23 +94,23 @@ struct alignas(64) Node : Pooled<Node> {
   bool across = false;             ///< Of a Reduce; see `BasicOrder`.
   bool addresses = false;          ///< Index arithmetic, which is cheaper to repeat than to store.
   bool distinct = false;           ///< Of addresses: none repeats.
+  bool has_absent = false;         ///< See `absent`.
+  bool device_only = false;        ///< Foreign code may write to the device's copy, so the host keeps none.
+  bool measured = false;           ///< `bounds` are the least and greatest elements.
   DeviceId home = current_device;  ///< Where a recipe is computed.
-  std::int32_t references = 0;
-  std::int32_t storages = 0;  ///< How many of the references are storages.
-  std::int64_t size;
 
-  Origin origin;
-  /// The node's place in the latest walk, if `walk` is that walk's number.
-  std::uint64_t walk = 0;
-  std::int32_t position = 0;
-
-  /// For cutting long recipes; see depth.hpp.
+  /// For cutting long recipes, as is `landmark`; see depth.hpp.
   std::uint16_t depth = 0;
   std::uint8_t stages = 0;
   std::uint32_t signature = 0;
-  std::uint32_t landmark = 0;
 
-  Dims shape;
+  /// The node's place in the latest walk, if `walk` is that walk's number.
+  std::int32_t position = 0;
+  std::uint64_t walk = 0;
+  Origin origin;
+
+  std::int32_t references = 0;
+  std::int32_t storages = 0;  ///< How many of the references are storages.
 
   /// All that recipes have read since the readers were last moved away. A reader that is freed still counts, so
   /// that nothing depends on the collector.
@@ -91,30 +118,26 @@ struct alignas(64) Node : Pooled<Node> {
     Edge* readers = nullptr;
     Node* next_to_free;
   };
-  Span read;
   std::int64_t elements_read = 0;
+  Span read;
 
-  /// A stored node has either or both. The host's copy is always whole; the device's lacks `stale`.
-  Buffer host;
-  Buffer device;
+  std::int64_t size;
+  [[no_unique_address]] Dims shape;
+  std::uint32_t landmark = 0;
 
-  Span stale;
-  Bounds bounds = kUnbounded;
+  std::int64_t option = 0;
   /// An integer that no element equals, if `has_absent`.
   std::int64_t absent = 0;
-  bool has_absent = false;
-  bool device_only = false;  ///< Foreign code may write to `device`, so the host keeps no copy.
-  bool measured = false;     ///< `bounds` are the least and greatest elements.
-  std::int32_t small_accesses = 0;
-  std::int64_t option = 0;
+  Bounds bounds = kUnbounded;
 
-  /// Left uninitialised, so that a node touches only the cache lines that it uses.
+  /// By `kind`. Edges are left uninitialised, so that a node touches only the cache lines that it uses.
   union {
     std::array<Edge, 3> edges;
     Number constant;
+    Copies own_copies;
   };
 };
-static_assert(sizeof(Node) <= 384, "every operation creates one");
+static_assert(sizeof(Node) == kNodeBytes);
 
 void destroy(Node* node) noexcept;
 inline void release(Node* node) noexcept {

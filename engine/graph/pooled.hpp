@@ -1,6 +1,7 @@
 // Recycled records, for the types that every operation creates.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -21,14 +22,14 @@ class GroupSource {
 /// A record lives until a collection, by when it has left the nearest caches. So records are handed out in the order
 /// of their addresses, a group at a time: they die in about that order too, and the CPU can fetch ahead. Like Ruby's
 /// own heap of objects, a pool keeps the size that it has grown to.
-template <std::size_t kBytes>
+template <class Record>
 class RecordPool {
  public:
   void* take() {
     if (open_ == nullptr) [[unlikely]]
       open_ = ::new (source_.take(kGroupBytes)) Group;
     Group& group = *open_;
-    char* record = reinterpret_cast<char*>(&group) + kLine + std::countr_zero(group.free) * kBytes;
+    char* record = reinterpret_cast<char*>(&group) + kHead + std::countr_zero(group.free) * kBytes;
     group.free &= group.free - 1;
     if (group.free == 0) open_ = group.next;
     return record;
@@ -41,14 +42,15 @@ class RecordPool {
       group.next = open_;
       open_ = &group;
     }
-    group.free |= std::uint64_t{1} << (within - kLine) / kBytes;
+    group.free |= std::uint64_t{1} << (within - kHead) / kBytes;
   }
 
  private:
-  static constexpr std::size_t kLine = 64;
+  static constexpr std::size_t kBytes = sizeof(Record);
+  static constexpr std::size_t kHead = std::max<std::size_t>(64, alignof(Record));
   static constexpr std::size_t kGroupBytes = std::bit_floor(64 * kBytes);
-  static constexpr std::size_t kRecords = (kGroupBytes - kLine) / kBytes;
-  /// The first line of a group.
+  static constexpr std::size_t kRecords = (kGroupBytes - kHead) / kBytes;
+  /// The head of a group.
   struct Group {
     std::uint64_t free = (std::uint64_t{1} << kRecords) - 1;
     Group* next = nullptr;  ///< Among those with a free record.
@@ -68,7 +70,7 @@ class Pooled {
 
  private:
   static auto& pool() {
-    static constinit RecordPool<sizeof(T)> records;
+    static constinit RecordPool<T> records;
     return records;
   }
 #endif

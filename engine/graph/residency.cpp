@@ -28,67 +28,69 @@ void forget_facts(Node& node) {
 
 char* kernel_data(Node& node) {
   DeviceMemory* memory = backend().memory();
-  if (memory == nullptr) return node.host.data();
+  if (memory == nullptr) return node.host().data();
   // The way through the host works between any two devices, and the copy there spares the next move half of it.
-  if (node.device && node.device.device() != current_device) {
+  if (node.device() && node.device().device() != current_device) {
     if (node.device_only) fail(ErrorKind::Runtime, "this array is shared on another GPU; use a dup of it here");
     host_data(node);
-    node.device = Buffer();
+    node.device() = Buffer();
   }
-  if (!node.device) {
-    node.device = Buffer(Place::Device, node.bytes());
-    node.stale = {0, node.size};
+  if (!node.device()) {
+    node.device() = Buffer(Place::Device, node.bytes());
+    node.copies().stale = {0, node.size};
   }
-  if (!node.stale.empty()) {
-    const std::size_t bytes = bytes_in(node, node.stale);
-    memory->upload(start_of(node, node.device, node.stale), start_of(node, node.host, node.stale), bytes);
+  if (!node.copies().stale.empty()) {
+    const std::size_t bytes = bytes_in(node, node.copies().stale);
+    memory->upload(start_of(node, node.device(), node.copies().stale), start_of(node, node.host(), node.copies().stale),
+                   bytes);
     count_copy(bytes);
-    node.stale = {};
+    node.copies().stale = {};
   }
-  return node.device.reclaim();
+  return node.device().reclaim();
 }
 
 char* host_data(Node& node) {
-  if (!node.host) {
+  if (!node.host()) {
     Buffer host(Place::Host, node.bytes());
     read_span(node, {0, node.size}, host.data());
-    node.host = std::move(host);
+    node.host() = std::move(host);
   }
-  return node.host.data();
+  return node.host().data();
 }
 
 void read_span(Node& node, Span span, void* elements) {
   const std::size_t bytes = bytes_in(node, span);
-  if (node.host) {
-    backend().host().copy(elements, start_of(node, node.host, span), bytes);
+  if (node.host()) {
+    backend().host().copy(elements, start_of(node, node.host(), span), bytes);
   } else {
-    const OnDevice holder(node.device.device());
-    backend().memory()->download(elements, start_of(node, node.device, span), bytes);
+    const OnDevice holder(node.device().device());
+    backend().memory()->download(elements, start_of(node, node.device(), span), bytes);
   }
   count_copy(bytes);
 }
 
 void write_to_device(Node& node, Span span, const void* elements) {
-  const OnDevice holder(node.device.device());
-  backend().memory()->upload(start_of(node, node.device, span), elements, bytes_in(node, span));
+  const OnDevice holder(node.device().device());
+  backend().memory()->upload(start_of(node, node.device(), span), elements, bytes_in(node, span));
   wrote_in_kernel(node);
 }
 
 bool note_small_access(Node& node) {
   if (node.device_only) return false;
-  if (!node.host && static_cast<std::size_t>(++node.small_accesses) * kBytesPerTrip >= node.bytes()) host_data(node);
-  return static_cast<bool>(node.host);
+  if (!node.host() && static_cast<std::size_t>(++node.copies().small_accesses) * kBytesPerTrip >= node.bytes())
+    host_data(node);
+  return static_cast<bool>(node.host());
 }
 
 void wrote_on_host(Node& node, Span span) {
-  if (node.device) node.stale.include(span);
+  if (node.device()) node.copies().stale.include(span);
   forget_facts(node);
 }
 
 void wrote_in_kernel(Node& node) {
-  if (node.device && node.host) {
-    node.host = Buffer();
-    node.small_accesses = 0;
+  if (node.device() && node.host()) {
+    node.host() = Buffer();
+    node.copies().small_accesses = 0;
   }
   forget_facts(node);
 }
@@ -96,13 +98,13 @@ void wrote_in_kernel(Node& node) {
 NodeRef clone(Node& node, Span span) {
   NodeRef copy = make_node(NodeKind::Stored, node.dtype, {span.size()});
   // A large copy that the device has anyway is far quicker there.
-  if (node.device && (!node.host || (node.stale.empty() && copy->bytes() > kBytesPerTrip))) {
-    const OnDevice holder(node.device.device());
-    copy->device = Buffer(Place::Device, copy->bytes());
-    copy_kernel_data(copy->device.data(), start_of(node, node.device, span), copy->bytes());
+  if (node.device() && (!node.host() || (node.copies().stale.empty() && copy->bytes() > kBytesPerTrip))) {
+    const OnDevice holder(node.device().device());
+    copy->device() = Buffer(Place::Device, copy->bytes());
+    copy_kernel_data(copy->device().data(), start_of(node, node.device(), span), copy->bytes());
   } else {
-    copy->host = Buffer(Place::Host, copy->bytes());
-    read_span(node, span, copy->host.data());
+    copy->host() = Buffer(Place::Host, copy->bytes());
+    read_span(node, span, copy->host().data());
   }
   return copy;
 }

@@ -22,6 +22,14 @@ void unlist(Storage& storage) {
   if (storage.next != nullptr) storage.next->previous = storage.previous;
 }
 
+void adopt(Storage& storage, NodeRef&& version) {
+  if (version) {
+    ++version->storages;
+    if (!version->stored() && !storage.listed) list(storage);
+  }
+  storage.version = std::move(version);
+}
+
 void add_pending(Storage* next, bool (*test)(const Storage&), std::vector<NodeRef>& versions) {
   const auto before = std::ssize(versions);
   while (next != nullptr) {
@@ -79,20 +87,21 @@ void set_version(Storage& storage, NodeRef version) {
       storage.had_buffer = true;
     }
   }
-  if (version) {
-    ++version->storages;
-    if (!version->stored() && !storage.listed) list(storage);
-  }
-  storage.version = std::move(version);
+  adopt(storage, std::move(version));
 }
 
 [[gnu::flatten]] Array make_array(DType dtype, const Dims& shape, NodeRef version) {
   static std::uint64_t made = 0;
   auto* storage = new Storage(dtype, shape);
   storage->serial = ++made;
-  Array array{StorageRef(storage), StorageRef(), shape, shape, 0, dtype};
-  set_row_major(shape, array.strides);
-  set_version(*storage, std::move(version));
+  // Member by member: a braced list would clear the whole array first.
+  Array array;
+  array.storage = StorageRef(storage);
+  array.shape = shape;
+  array.strides = shape;
+  make_strides(array.strides);
+  array.dtype = dtype;
+  adopt(*storage, std::move(version));
   return array;
 }
 

@@ -10,13 +10,30 @@
 namespace fumo {
 namespace {
 
-void check_types(Op op, std::span<const Input> inputs) {
-  check(std::ssize(inputs) == info(op).arity, "an operation gets all its operands");
-  if (op == Op::PowInt || op == Op::Ldexp)
-    return check(inputs.back().dtype() == DType::Int32, "an exponent is an Int32");
-  if (op == Op::Select) check(inputs[0].dtype() == DType::Bit, "a condition is a Bit");
-  for (const Input& input : inputs.subspan(op == Op::Select ? 1 : 0)) {
-    check(input.dtype() == inputs.back().dtype(), "operands share a dtype");
+bool broadcasts_to(const Dims& from, const Dims& to) {
+  if (from.size() > to.size()) return false;
+  const std::int64_t* extent = to.end() - from.size();
+  for (const std::int64_t own : from) {
+    if (own != *extent++ && own != 1) return false;
+  }
+  return true;
+}
+
+/// The count is known when compiling, so that the loops over them unroll.
+template <std::size_t kCount>
+using Inputs = std::array<Input, kCount>;
+
+template <std::size_t kCount>
+void check_types(Op op, const Inputs<kCount>& inputs) {
+  check(kCount == info(op).arity, "an operation gets all its operands");
+  const DType last = inputs.back().dtype();
+  if constexpr (kCount == 2) {
+    const bool has_exponent = op == Op::PowInt || op == Op::Ldexp;
+    check(last == (has_exponent ? DType::Int32 : inputs[0].dtype()),
+          "operands share a dtype, or are an Int32 exponent");
+  } else if constexpr (kCount == 3) {
+    check(inputs[0].dtype() == (op == Op::Select ? DType::Bit : last) && inputs[1].dtype() == last,
+          "operands share a dtype, or are a Bit condition");
   }
 }
 
@@ -30,34 +47,44 @@ NodeRef compute(Op op, DType dtype, const Dims& shape, std::span<const Input> in
   return record_map(op, dtype, shape, inputs);
 }
 
-[[gnu::noinline]] Dims broadcast_shape(std::span<const Input> inputs) {
+/// The shape of an input to which all the others broadcast, if there is one.
+template <std::size_t kCount>
+const Dims* widest_shape(const Inputs<kCount>& inputs) {
+  const Dims* widest = nullptr;
+#pragma GCC unroll 3
+  for (const Input& input : inputs) {
+    if (input.array == nullptr) continue;
+    const Dims& shape = input.array->shape;
+    if (widest == nullptr) {
+      widest = &shape;
+    } else if (shape != *widest && !broadcasts_to(shape, *widest)) {
+      if (!broadcasts_to(*widest, shape)) return nullptr;
+      widest = &shape;
+    }
+  }
+  return widest;
+}
+
+[[gnu::noinline]] NodeRef compute_stretched(Op op, DType dtype, std::span<const Input> inputs) {
   Dims shape;
   for (const Input& input : inputs) {
     if (input.array != nullptr) shape = broadcast_shapes(shape, input.array->shape);
   }
   checked_count(shape);
-  return shape;
+  return compute(op, dtype, shape, inputs);
 }
 
-/// The shape of all the inputs that have axes, if there are any and they agree.
-const Dims* shared_shape(std::span<const Input> inputs) {
-  const Dims* shape = nullptr;
-  for (const Input& input : inputs) {
-    if (input.array == nullptr || input.array->shape.empty()) continue;
-    if (shape != nullptr && *shape != input.array->shape) return nullptr;
-    shape = &input.array->shape;
-  }
-  return shape;
-}
-
-Array apply_op(Op op, DType dtype, std::span<const Input> inputs) {
-  const Dims* shared = shared_shape(inputs);
-  const Dims shape = shared != nullptr ? *shared : broadcast_shape(inputs);
+template <std::size_t kCount>
+Array apply_op(Op op, DType dtype, const Inputs<kCount>& inputs) {
   const Operation operation;
-  return make_array(dtype, shape, compute(op, dtype, shape, inputs));
+  const Dims* shape = widest_shape(inputs);
+  NodeRef result = shape != nullptr ? compute(op, dtype, *shape, inputs) : compute_stretched(op, dtype, inputs);
+  const Dims& own_shape = result->shape;
+  return make_array(dtype, own_shape, std::move(result));
 }
 
-Array apply_op(Op op, std::span<const Input> inputs) {
+template <std::size_t kCount>
+Array apply_op(Op op, const Inputs<kCount>& inputs) {
   check_types(op, inputs);
   return apply_op(op, result_type(op, inputs[0].dtype(), inputs.back().dtype()), inputs);
 }
@@ -100,14 +127,14 @@ Array from_host(DType dtype, const Dims& shape, const void* elements) {
   const Operation operation;
   collect_before_staging(element_count(shape) * size_of(dtype));
   const NodeRef node = make_host_node(dtype, shape);
-  backend().host().copy(node->host.data(), elements, node->bytes());
+  backend().host().copy(node->host().data(), elements, node->bytes());
   return make_array(node);
 }
 
 [[gnu::flatten]] Array map(Op op, Input a) { return apply_op(op, std::array{a}); }
 [[gnu::flatten]] Array map(Op op, Input a, Input b) { return apply_op(op, std::array{a, b}); }
 
-Array map(Op op, Input a, Input b, Input c) {
+[[gnu::flatten]] Array map(Op op, Input a, Input b, Input c) {
   const auto is_plain = [](Input limit) { return limit.array == nullptr && std::abs(limit.number->real()) > 0; };
   const bool clamps = op == Op::Clip && a.dtype() == DType::SFloat && is_plain(b) && is_plain(c);
   return apply_op(clamps && kernel_place() == Place::Device ? Op::Clamp : op, std::array{a, b, c});

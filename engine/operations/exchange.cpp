@@ -27,7 +27,7 @@ Array filled_on_host(DType dtype, const Dims& shape, const Fill& fill) {
     const Operation operation;
     collect_before_staging(element_count(shape) * size_of(dtype));
     const NodeRef node = make_host_node(dtype, shape);
-    data = node->host.data();
+    data = node->host().data();
     array = make_array(node);
   }
   blocking([&] { fill(data); });
@@ -66,8 +66,8 @@ Array from_foreign_device(DType dtype, const Layout& layout, const char* first) 
   const Operation operation;
   const Span span = layout.span();
   const NodeRef node = make_node(NodeKind::Stored, dtype, {span.size()});
-  node->device = Buffer(Place::Device, node->bytes());
-  backend().memory()->copy(node->device.reclaim(), first + span.begin * size_of(dtype), node->bytes());
+  node->device() = Buffer(Place::Device, node->bytes());
+  backend().memory()->copy(node->device().reclaim(), first + span.begin * size_of(dtype), node->bytes());
   backend().synchronize();
   Array view = make_array(node);
   view.shape = layout.shape;

@@ -9,7 +9,8 @@ namespace {
 
 Number element_of(const StorageRef& storage, std::int64_t position) {
   Node& current = version_of(storage);
-  if (current.host) return Number::from_bytes(current.dtype, current.host.data() + position * size_of(current.dtype));
+  if (current.on_host())
+    return Number::from_bytes(current.dtype, current.host().data() + position * size_of(current.dtype));
   if (current.kind == NodeKind::Constant) return current.constant;
   const Operation operation;
   const NodeRef node(&current);

@@ -53,7 +53,7 @@ Array tidy(Array array) {
 }  // namespace
 
 Array in_memory_order(const Array& array, AxisSet axes) {
-  if (array.indexed() || array.size() <= kFewPoints) return array;
+  if (array.indexed() || array.size() <= kFewPoints || array.contiguous()) return array;
   Dims moving;
   for (int axis = 0; axis < array.rank(); ++axis) {
     if (has_axis(axes, axis) && array.shape[axis] > 1 && array.strides[axis] != 0) moving.push_back(axis);

@@ -212,7 +212,8 @@ void assign_result(const Array& target, Array&& result) {
   const Operation operation;
   free_abandoned_storages();
   Storage& spare = storage_of(result.storage);
-  const Storage& storage = storage_of(target.storage);
+  Storage& storage = storage_of(target.storage);
+  if (!storage.pinned && is_whole(target) && is_shareable(result)) return set_version(storage, spare.version);
   Layout patch = layout_of(result);
   const bool fuses =
       target.size() == 0 || is_whole(target) || (suits_a_recipe(target) && fit_to_box(target, storage.shape, patch));
@@ -235,9 +236,9 @@ void write_element(const Array& target, std::int64_t address, const Number& valu
   const Span span{position, position + 1};
   Storage& storage = storage_of(target.storage);
   const NodeRef node = writable_version(storage, span);
-  if (node->host || note_small_access(*node)) {
+  if (node->host() || note_small_access(*node)) {
     with_element_size(value.dtype,
-                      [&](auto size) { std::memcpy(node->host.data() + position * size, value.bytes.data(), size); });
+                      [&](auto size) { std::memcpy(node->host().data() + position * size, value.bytes.data(), size); });
     return wrote_on_host(*node, span);
   }
   write_to_device(*node, span, value.bytes.data());

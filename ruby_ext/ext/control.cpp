@@ -134,6 +134,7 @@ VALUE backend_name(VALUE /*fumo*/) { return symbol(runs_on_gpu() ? "cuda" : "cpu
 
 std::vector<Array> arrays_among(Args values, const char* method) {
   std::vector<Array> arrays;
+  arrays.reserve(values.size());
   for (const VALUE value : values) {
     if (is_array(value)) {
       if (is_allocated(array_of(value))) arrays.push_back(array_of(value));

@@ -34,7 +34,7 @@ class HandlePool {
   void unlock() { busy_.clear(std::memory_order_release); }
 
  private:
-  RecordPool<sizeof(Handle)> records_;
+  RecordPool<Handle> records_;
   std::atomic_flag busy_;
 };
 
@@ -109,8 +109,8 @@ const Array& writable(VALUE object) {
   return array;
 }
 
-VALUE wrap_as(VALUE klass, Namespace& space, Array&& array) {
-  return rb_data_typed_object_wrap(klass, new Handle{.array = std::move(array), .space = &space}, &kArrayType);
+[[gnu::flatten]] VALUE wrap_as(VALUE klass, Namespace& space, Array&& array) {
+  return rb_data_typed_object_wrap(klass, new Handle(space, [&] { return std::move(array); }), &kArrayType);
 }
 
 VALUE wrap(Namespace& space, Array&& array) { return wrap_as(space.class_of(array.dtype), space, std::move(array)); }

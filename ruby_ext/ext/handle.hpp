@@ -14,12 +14,16 @@ struct Facade;
 void free_facade(Facade* facade) noexcept;
 
 struct Handle {
+  /// The array is made where it will stay.
+  template <class Make>
+  Handle(Namespace& owner, const Make& make) : array(make()), space(&owner) {}
+
   // From a pool, because one is made and freed for every operation.
   static void* operator new(std::size_t bytes);
   static void operator delete(void* memory) noexcept;
 
   Array array;
-  Namespace* space = nullptr;
+  Namespace* space;
   VALUE base = Qnil;               ///< For a view, the object that owns the storage.
   Facade* facade = nullptr;        ///< Owned, and made at a C extension's first look.
   AxisSet marked_axes = 0;         ///< Those subscripted with :sum or :reduce.
@@ -73,7 +77,7 @@ VALUE wrap_as(VALUE klass, Namespace& space, Array&& array);
 /// As `wrap(space, make())`, but the array is made where it will stay.
 template <class Make>
 VALUE wrap_made(Namespace& space, const Make& make) {
-  auto* handle = new Handle{.array = make(), .space = &space};
+  auto* handle = new Handle(space, make);
   return rb_data_typed_object_wrap(space.class_of(handle->array.dtype), handle, &kArrayType);
 }
 /// A view, of the class of `parent`, onto the storage of `parent`.

@@ -130,7 +130,7 @@ VALUE make_scalar(VALUE number) {
 
 VALUE make_scalar(Array&& array) {
   if (is_on_host(array)) return make_scalar(to_ruby(read_element(array)));
-  auto* handle = new Handle{.array = std::move(array), .space = &fumo_namespace()};
+  auto* handle = new Handle(fumo_namespace(), [&] { return std::move(array); });
   return rb_data_typed_object_wrap(scalar_class, handle, &kLazyScalarType);
 }
 
@@ -158,10 +158,11 @@ VALUE read_number(VALUE object) {
   return handle.array.rank() == 0 && handle.space->follows_cumo ? to_ruby(read_element(handle.array)) : object;
 }
 
-NumberKind number_kind(VALUE object) {
+NumberKind number_kind_of_object(VALUE object) {
   if (RB_INTEGER_TYPE_P(object)) return NumberKind::Integer;
   if (RB_FLOAT_TYPE_P(object)) return NumberKind::Float;
   if (RB_TYPE_P(object, T_COMPLEX)) return NumberKind::Complex;
+  if (is_array(object)) return NumberKind::None;
   if (has_data_type(object, kKnownScalarType)) return number_kind(known_number(object));
   if (has_data_type(object, kLazyScalarType)) {
     const DType dtype = lazy_handle(object).array.dtype;

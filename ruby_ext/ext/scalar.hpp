@@ -30,6 +30,10 @@ inline VALUE plain_number(VALUE object) { return RB_TYPE_P(object, T_DATA) ? rea
 
 /// What a Ruby number is, or a Scalar would be. It reads nothing.
 enum class NumberKind : std::uint8_t { Integer, Float, Complex, OtherNumeric, None };
-NumberKind number_kind(VALUE object);
+NumberKind number_kind_of_object(VALUE object);
+inline NumberKind number_kind(VALUE object) {
+  if (RB_FIXNUM_P(object)) return NumberKind::Integer;
+  return RB_FLONUM_P(object) ? NumberKind::Float : number_kind_of_object(object);
+}
 
 }  // namespace fumo::ruby

@@ -59,23 +59,23 @@ struct Run {
   std::int64_t first, count, step;
 };
 
+[[noreturn]] void fail_range(const Subscript& range, std::int64_t extent) {
+  fail(ErrorKind::Range,
+       std::format("{}{}{} is out of range for size={}", range.has_first ? std::to_string(range.first) : "",
+                   range.excludes_last ? "..." : "..", range.has_last ? std::to_string(range.last) : "", extent));
+}
+
 /// Numo's rules, by which both ends must lie on the axis and an open or excluded end ignores the step's sign.
-Run checked(const Subscript& range, std::int64_t extent) {
+[[gnu::always_inline]] inline Run checked(const Subscript& range, std::int64_t extent) {
   const auto from_end = [extent](std::int64_t position) { return position < 0 ? position + extent : position; };
   const std::int64_t first = range.has_first ? from_end(range.first) : (range.step > 0 ? 0 : extent - 1);
   const std::int64_t last = range.has_last ? from_end(range.last) - (range.excludes_last ? 1 : 0) : extent - 1;
   if (first == 0 && range.has_last && range.last == 0 && range.excludes_last) return {0, 0, 1};
-  if (first < 0 || first >= extent || last < 0 || last >= extent) {
-    fail(ErrorKind::Range,
-         std::format("{}{}{} is out of range for size={}", range.has_first ? std::to_string(range.first) : "",
-                     range.excludes_last ? "..." : "..", range.has_last ? std::to_string(range.last) : "", extent));
-  }
+  if (first < 0 || first >= extent || last < 0 || last >= extent) fail_range(range, extent);
+  if (range.step == 1) return {first, std::max<std::int64_t>(last - first + 1, 0), 1};
   // A step that leaves the axis at once must not overflow a stride.
   const std::int64_t step = std::clamp(range.step, -extent, extent);
-  return {
-      first,
-      step == 1 ? std::max<std::int64_t>(last - first + 1, 0) : std::max<std::int64_t>((last - first) / step + 1, 0),
-      step};
+  return {first, std::max<std::int64_t>((last - first) / step + 1, 0), step};
 }
 
 /// What a list adds to the address of each of its places.
@@ -127,12 +127,8 @@ class Selector {
       : source_(source), subscripts_(subscripts), keeps_axes_(keeps_axes) {}
 
   Selection run(int rest_axes) {
-    Selection result;
+    Selection result{.view{source_.storage, source_.index, {}, {}, source_.offset, source_.dtype}};
     Array& view = result.view;
-    view.storage = source_.storage;
-    view.index = source_.index;
-    view.offset = source_.offset;
-    view.dtype = source_.dtype;
     for (const Subscript& item : subscripts_.items()) {
       if (item.form == Form::Marked) result.marked_axes |= axis_bit(view.rank());
       if (item.form == Form::New) {
@@ -169,7 +165,7 @@ class Selector {
     return !keeps_axes_ && subscripts_.are_positions() ? ErrorKind::Index : ErrorKind::Range;
   }
 
-  void take(Array& view, const Subscript& item) {
+  [[gnu::always_inline]] void take(Array& view, const Subscript& item) {
     if (item.form == Form::All || item.form == Form::Marked) return take_all(view);
     const Axis axis = axis_of(source_, next_++);
     if (item.form == Form::Range || item.form == Form::Reversed) {
@@ -181,7 +177,7 @@ class Selector {
     if (item.form == Form::Position) {
       view.offset += checked(item.first, axis, position_error()) * axis.stride;
     } else {
-      terms_.push_back({offsets_along(subscripts_.list(item), axis, 0, position_error()).values, -1});
+      take_lazy_position(subscripts_.list(item), axis);
     }
     if (keeps_axes_) add_axis(view, 1, 0);
   }
@@ -193,14 +189,18 @@ class Selector {
     return {shifts_along(source_, axis.number, places.values), places.distinct};
   }
 
-  void take_list(Array& view, const IndexList& list, const Axis& axis) {
+  [[gnu::noinline]] void take_lazy_position(const IndexList& position, const Axis& axis) {
+    terms_.push_back({offsets_along(position, axis, 0, position_error()).values, -1});
+  }
+
+  [[gnu::noinline]] void take_list(Array& view, const IndexList& list, const Axis& axis) {
     check_vector(list);
     Offsets offsets = offsets_along(list, axis, is_separable(source_) ? 0 : std::exchange(view.offset, 0));
     add_axis(view, offsets.values.size(), 0);
     terms_.push_back({std::move(offsets.values), view.rank() - 1, offsets.distinct});
   }
 
-  void gather(Selection& result) const {
+  [[gnu::noinline]] void gather(Selection& result) const {
     const Array& view = result.view;
     checked_count(view.shape);
     Array strided = view;

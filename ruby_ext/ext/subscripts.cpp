@@ -35,7 +35,7 @@ Subscript read_symbol(VALUE value) {
   fail(ErrorKind::Index, "invalid symbol for index");
 }
 
-Subscript read_range(const RangeParts& range) {
+[[gnu::always_inline]] inline Subscript read_range(const RangeParts& range) {
   if (number_kind(range.step) != NumberKind::Integer) fail(ErrorKind::Argument, "step must be an Integer");
   Subscript item{Form::Range, range.begin != Qnil, range.end != Qnil, range.exclude_end != 0, 0,
                  0,           to_int64(range.step)};
@@ -67,21 +67,26 @@ bool holds_only_fixnums(VALUE list) {
 
 }  // namespace
 
-Subscripts::Subscripts(Args args, const Namespace& space, bool sole_list_nests) : space_(space) {
+Subscripts::Subscripts(Args args, const Namespace& space, bool sole_list_nests) : space_(space), count_(args.size()) {
   if (args.size() > items_.size()) fail(ErrorKind::Index, "too many indices");
-  for (const VALUE value : args) items_[count_++] = read(value, sole_list_nests && args.size() == 1);
+  Subscript* item = items_.data();
+  for (const VALUE value : args) {
+    ::new (item) Subscript(read(value, sole_list_nests && args.size() == 1));
+    ++counts_[static_cast<std::size_t>(item++->form)];
+  }
 }
 
-int Subscripts::count(Form form) const { return static_cast<int>(std::ranges::count(items(), form, &Subscript::form)); }
-
-bool Subscripts::are_positions() const {
-  return std::ranges::all_of(items(), [](const Subscript& item) { return item.form <= Form::LazyPosition; });
-}
-
-Subscript Subscripts::read(VALUE value, bool nests) {
+[[gnu::always_inline]] inline Subscript Subscripts::read(VALUE value, bool nests) {
   if (RB_FIXNUM_P(value)) return simple(Form::Position, RB_FIX2LONG(value));
   if (value == Qtrue || value == Qnil) return simple(Form::All);
   if (value == Qfalse) return simple(Form::Rest);
+  if (RB_TYPE_P(value, T_STRUCT)) {
+    if (const auto range = range_parts(value)) return read_range(*range);
+  }
+  return read_unusual(value, nests);
+}
+
+Subscript Subscripts::read_unusual(VALUE value, bool nests) {
   if (RB_SYMBOL_P(value)) return read_symbol(value);
   if (RB_TYPE_P(value, T_ARRAY)) return read_list(value, nests);
   if (is_array(value)) {

@@ -47,12 +47,15 @@ class Subscripts {
   [[nodiscard]] const IndexList& list(const Subscript& item) const {
     return lists_[static_cast<std::size_t>(item.first)];
   }
-  [[nodiscard]] int count(Subscript::Form form) const;
+  [[nodiscard]] int count(Subscript::Form form) const { return counts_[static_cast<std::size_t>(form)]; }
   /// Whether each is a Position or a LazyPosition.
-  [[nodiscard]] bool are_positions() const;
+  [[nodiscard]] bool are_positions() const {
+    return count(Subscript::Form::Position) + count(Subscript::Form::LazyPosition) == std::ssize(items());
+  }
 
  private:
   Subscript read(VALUE value, bool nests);
+  Subscript read_unusual(VALUE value, bool nests);
   Subscript read_list(VALUE list, bool nests);
   Subscript read_array(Array array);
   Subscript read_position(const Array& value);
@@ -60,7 +63,8 @@ class Subscripts {
 
   const Namespace& space_;
   std::array<Subscript, 2 * kMaxRank + 1> items_;
-  std::size_t count_ = 0;
+  std::size_t count_;
+  std::array<std::uint8_t, static_cast<std::size_t>(Subscript::Form::Rest) + 1> counts_{};
   std::vector<IndexList> lists_;
 };
 
