@@ -11,6 +11,8 @@
 namespace fumo::jit {
 namespace {
 
+constexpr std::size_t kLightCode = 40;
+
 /// Prints a function for the kernel and for each of its tails, then the entry that calls them in turn.
 class SourcePrinter {
  public:
@@ -61,7 +63,11 @@ class SourcePrinter {
 
   void print_entry(const std::string& name) {
     out_.line("struct Arguments {{ {}}};", fields_);
-    out_.line("extern \"C\" __global__ void __launch_bounds__({}) {}(Arguments a) {{", kernel_.threads, name);
+    // Told that a half-full multiprocessor is enough, the compiler spends registers on starting a loop's loads
+    // together.
+    const bool loads_ahead = kernel_.shape_name() == "reduce" && kernel_.code.size() <= kLightCode;
+    out_.line("extern \"C\" __global__ void __launch_bounds__({}{}) {}(Arguments a) {{", kernel_.threads,
+              loads_ahead ? std::format(", {}", kMostBlockThreads / kernel_.threads) : "", name);
     out_.line("__shared__ __align__(8) char scratch[{}];", scratch_bytes_);
     for (const auto& [part, values] : std::views::enumerate(calls_)) {
       if (part > 0) out_.line("{}", part == 1 ? "if (!is_last_block()) return;" : "__syncthreads();");

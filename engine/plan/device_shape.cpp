@@ -20,6 +20,10 @@ constexpr std::int64_t kPairedPoints = 1 << 20;
 // Past this, one point's loads keep the memory busy, and more would take so many registers that few threads ran.
 constexpr std::int64_t kWideBytes = 64;
 constexpr int kMostPiecewiseLoads = 3;
+// These bound the code of a reduction that is written out in full only to load ahead.
+constexpr int kLightCost = 60;
+constexpr int kMostLightRuns = 16;
+constexpr int kMostLightLoads = 192;
 constexpr int kBlockThreads = 256;
 // A block takes at least this many neighbouring columns, which fill a memory sector.
 constexpr int kSectorColumns = 8;
@@ -158,20 +162,34 @@ class DeviceShaper {
     return threads;
   }
 
-  /// Registers are worth holding a row in only if something reads it after a reduction.
-  void hold_rows(int most_runs) {
+  [[nodiscard]] bool rereads() const {
     std::vector<bool> after_reduction;
-    bool rereads = false;
     for (const Instr& instr : loops_.code) {
       const bool after = std::ranges::any_of(instr.in, [&](int in) { return in != kNoValue && after_reduction[in]; });
       const bool per_point =
           instr.op == Op::Reduce || (instr.op == Op::Store && !loops_.accesses[instr.access].ignores(last_));
-      rereads = rereads || (after && per_point);
+      if (after && per_point) return true;
       after_reduction.push_back(after || instr.op == Op::Reduce);
     }
-    if (!rereads) return;
-    const Int runs = divide_up(length_, loops_.order.lanes * loops_.order.run);
-    if (at_most(runs, most_runs)) kernel_.held = runs.varies() ? most_runs : static_cast<int>(runs.hint());
+    return false;
+  }
+
+  /// Registers are worth holding a row in if something reads it after a reduction. So they are if the row is short
+  /// and light, as a loop would wait for memory at each turn.
+  void hold_rows(int most_runs) {
+    const auto& order = loops_.order;
+    const Int runs = divide_up(order.chunk.hint() == 0 ? length_ : order.chunk, order.lanes * order.run);
+    if (runs.hint() > kDeviceMaxHeld) return;
+    // Powers of two let lengths share kernels, and one that varies gets room to grow.
+    auto held = static_cast<int>(std::bit_ceil<unsigned>(std::max<std::int64_t>(runs.hint(), runs.varies() ? 4 : 1)));
+    if (rereads()) {
+      if (!runs.varies()) held = static_cast<int>(runs.hint());
+      if (held > most_runs) return;
+    } else {
+      const auto loads = std::ranges::count(loops_.code, Op::Load, &Instr::op) * std::max(kernel_.width, order.run);
+      if (loops_.cost > kLightCost || held > kMostLightRuns || loads * held > kMostLightLoads) return;
+    }
+    if (at_most(runs, held)) kernel_.held = held;
   }
 
   const LoopNest& loops_;

@@ -11,6 +11,7 @@ namespace {
 // This many points of a short loop are loaded at once.
 constexpr int kPointsInFlight = 8;
 constexpr int kShortLoop = 40;
+constexpr int kEarlyPoints = 24;
 
 int outputs_per_thread(const Kernel& kernel) { return kernel.order.across ? kernel.width : 1; }
 
@@ -43,6 +44,7 @@ class ReductionPrinter {
               kernel_.chunked() ? std::format("lesser<Index>(begin + {}, length)", chunk) : "length");
     code_.scope.points = {outer_};
     if (outputs_ > 1) code_.take_neighbours(outer_, "");
+    code_.evaluate(early_loads(false));
     for (std::size_t pass = 0; pass < dependence_.passes.size(); ++pass) print_pass(pass);
     for (CudaPoint& point : code_.scope.points) point.exists = "live && lane == 0";
     code_.evaluate(dependence_.final_stores);
@@ -58,6 +60,17 @@ class ReductionPrinter {
     return bytes;
   }
 
+  /// A few loads start ahead of the reductions, rather than wait for memory again after them.
+  [[nodiscard]] std::vector<int> early_loads(bool per_point) const {
+    std::vector<int> loads;
+    for (int id = 0; id < std::ssize(kernel_.code); ++id) {
+      const bool moves = (dependence_.axes[id] & kernel_.reduced_axes()) != 0;
+      if (kernel_.code[id].op == Op::Load && dependence_.stage[id] == 0 && moves == per_point) loads.push_back(id);
+    }
+    const int points = outputs_ * (per_point ? kernel_.held * kernel_.order.run : 1);
+    return points != 0 && std::ssize(loads) * points <= kEarlyPoints ? loads : std::vector<int>{};
+  }
+
   void print_pass(std::size_t pass) {
     std::vector<int> work;
     std::vector<int> reductions;
@@ -70,7 +83,12 @@ class ReductionPrinter {
                 cuda_constant(identity_of(static_cast<Op>(instr.data), instr.type)));
     }
     const int points = kernel_.order.run * outputs_;
-    const std::vector<int> fresh = kernel_.held == 0 ? std::vector<int>{} : dependence_.carried[pass];
+    std::vector<int> fresh = kernel_.held == 0 ? std::vector<int>{} : dependence_.carried[pass];
+    std::erase_if(fresh, [&](int id) { return std::ranges::contains(held_, id); });
+    for (const int id : pass == 0 && dependence_.passes.size() > 1 ? early_loads(true) : std::vector<int>{}) {
+      if (!std::ranges::contains(fresh, id)) fresh.push_back(id);
+      work.push_back(id);
+    }
     for (const int id : fresh) out_.line("{} h{}[{}][{}];", cuda_type(kernel_.code[id].type), id, kernel_.held, points);
     code_.hoist(work);
 
@@ -99,8 +117,8 @@ class ReductionPrinter {
       // With no branch in it, the compiler can start every load of the row at once.
       out_.line("#pragma unroll");
       out_.line("for (int turn = 0; turn < {}; ++turn) {{", kernel_.held);
-      out_.line("const bool inside = (turn * Index(lanes) + lane) * {} < end;", run);
-      out_.line("const Index point = inside ? (turn * Index(lanes) + lane) * {} : 0;", run);
+      out_.line("const bool inside = begin + (turn * Index(lanes) + lane) * {} < end;", run);
+      out_.line("const Index point = inside ? begin + (turn * Index(lanes) + lane) * {} : 0;", run);
       first.exists = "live && inside";
     } else {
       const auto size = std::ssize(needed_by(kernel_, work, std::vector<bool>(kernel_.code.size())));
