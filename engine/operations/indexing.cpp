@@ -18,7 +18,7 @@ bool reaches_each_once(const Array& array) { return !array.indexed() || version_
 /// every gather and never be stored.
 bool is_outer_sum(const Node& node) {
   const auto is_cheap = [&](const Edge& edge) {
-    return edge.source->size < node.size || edge.source->kind == NodeKind::Iota || edge.source->addresses;
+    return edge.source->size < node.size || edge.source->kind == NodeKind::Iota;
   };
   return node.kind == NodeKind::Map && node.op == Op::Add && std::ranges::all_of(node.operands(), is_cheap);
 }

@@ -209,7 +209,8 @@ class Selector {
     }
     Array addresses;
     if (is_separable(source_)) {
-      addresses = positions_array(strided);
+      // A copy can be stored, which ends a chain of selections.
+      addresses = copy(positions_array(strided));
     } else if (view.offset != 0 || std::ranges::any_of(view.strides, [](std::int64_t stride) { return stride != 0; })) {
       addresses = iota(strided.shape, view.strides, view.offset, view.size());
     }
