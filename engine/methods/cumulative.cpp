@@ -47,6 +47,10 @@ std::optional<Array> as_strided_lines(const Array& array, AxisSet axes, AxisSet 
 
 /// Scans `array` where it lies if `axes` are neighbours, and as rows otherwise.
 Array scan(Op combine, const Array& array, AxisSet axes) {
+  // The host converts halves faster in passes of their own.
+  if (is_half(array.dtype) && combine == Op::Add && kernel_place() == Place::Host) {
+    return cast(scan(combine, widened(array), axes), array.dtype);
+  }
   const AxisSet from_first = axes | (~axes + 1);
   const AxisSet later = from_first & ~axes & all_axes(array.rank());
   const AxisSet first_later = later & (~later + 1);

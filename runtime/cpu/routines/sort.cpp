@@ -16,7 +16,6 @@ namespace {
 /// vqsort takes a third of a microsecond to start, which is longer than shorter rows need.
 constexpr std::int64_t kLeastVectorSort = 32;
 
-/// vqsort has no 8-bit keys.
 template <class T>
 using KeyOf =
     std::conditional_t<sizeof(T) == 8, std::uint64_t, std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>>;
@@ -92,9 +91,11 @@ void sort_each_row(const Dims& shape, const Encode& encode, const Decode& decode
 template <class T>
 void sort_values(const T* input, const Tensor& output) {
   T* const values = static_cast<T*>(output.data);
-  sort_each_row<KeyOf<T>>(
+  // vqsort has no 8-bit keys, and on most CPUs it is several times slower with 16-bit ones.
+  using Key = decltype(KeyOf<T>{} + 0U);
+  sort_each_row<Key>(
       output.shape, [=](std::int64_t position, std::int64_t) { return to_key<false>(input[position]); },
-      [=](std::int64_t position, KeyOf<T> key) { values[position] = from_key<T>(key); });
+      [=](std::int64_t position, Key key) { values[position] = from_key<T>(static_cast<KeyOf<T>>(key)); });
 }
 
 /// Sorting each key with its place in the low bits is a stable sort.
