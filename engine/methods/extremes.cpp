@@ -81,25 +81,6 @@ Array place_by_search(Op which, const Array& array, const Array& places, const A
   return is_float(array.dtype) ? map(Op::Rem, first, nowhere) : first;
 }
 
-/// A reduction of a map walks it in row-major order, so the axes are first put in the order of their strides.
-Array place_by_reducing(Op which, const Array& array, const Along& along) {
-  const auto find = packs(array) ? place_by_packing : place_by_search;
-  const Array places = places_in_row(array.shape, along.axes);
-  if (fastest_axis(array.shape, array.strides) == array.rank() - 1) return find(which, array, places, along);
-  Dims order(array.rank());
-  std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, {},
-                           [&](std::int64_t axis) { return -std::abs(array.strides[static_cast<int>(axis)]); });
-  Dims back(array.rank());
-  AxisSet axes = 0;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    back[static_cast<int>(order[axis])] = axis;
-    if (has_axis(along.axes, static_cast<int>(order[axis]))) axes |= axis_bit(axis);
-  }
-  const Array found = find(which, permute(array, order), permute(places, order), {axes, true, along.nan});
-  return reshape(permute(found, back), reduced_shape(array.shape, along.axes, along.keep_dims));
-}
-
 /// Fewer elements than this stay in the cache for a second pass, and so does a row up to this length.
 constexpr std::int64_t kCachedElements = 1 << 20;
 constexpr std::int64_t kCachedRow = 1 << 14;
@@ -119,7 +100,8 @@ bool suits_chunks(const Array& array, int axis) {
 Array place_by_chunks(Op which, const Array& array, int axis, bool nan) {
   const auto whole = [](std::int64_t value) { return Number::from_int(DType::Int64, value); };
   const auto search = [&](const Array& lines) {
-    return cast(place_by_reducing(which, lines, {axis_bit(axis), true, nan}), DType::Int64);
+    return cast(place_by_search(which, lines, places_in_row(lines.shape, axis_bit(axis)), {axis_bit(axis), true, nan}),
+                DType::Int64);
   };
   const std::int64_t length = array.shape[axis];
   const std::int64_t chunk = std::int64_t{1} << std::bit_width(static_cast<std::uint64_t>(length)) / 2;
@@ -137,16 +119,36 @@ Array place_by_chunks(Op which, const Array& array, int axis, bool nan) {
   return cast(place_of(search(take_along_axis(array, places, axis))), position_type(array.size()));
 }
 
-Array place_by_kernels(Op which, const Array& array, const Along& along, std::int64_t length) {
-  if (packs(array)) return place_by_reducing(which, array, along);
+Array place_in_row_major_order(Op which, const Array& array, const Array& places, const Along& along) {
+  if (packs(array)) return place_by_packing(which, array, places, along);
   Array lines = array;
-  const bool is_flat = along.axes == all_axes(array.rank()) && restride(lines, {length});
+  const bool is_flat = along.axes == all_axes(array.rank()) && places.contiguous() && restride(lines, {array.size()});
   const int axis = is_flat ? 0 : std::countr_zero(along.axes);
   if (!(is_flat || std::has_single_bit(along.axes)) || !suits_chunks(lines, axis)) {
-    return place_by_reducing(which, array, along);
+    return place_by_search(which, array, places, along);
   }
   return reshape(place_by_chunks(which, lines, axis, along.nan),
                  reduced_shape(array.shape, along.axes, along.keep_dims));
+}
+
+/// A reduction of a map walks it in row-major order, so the axes are first put in the order of their strides.
+Array place_by_kernels(Op which, const Array& array, const Along& along) {
+  const Array places = places_in_row(array.shape, along.axes);
+  if (fastest_axis(array.shape, array.strides) == array.rank() - 1)
+    return place_in_row_major_order(which, array, places, along);
+  Dims order(array.rank());
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, {},
+                           [&](std::int64_t axis) { return -std::abs(array.strides[static_cast<int>(axis)]); });
+  Dims back(array.rank());
+  AxisSet axes = 0;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    back[static_cast<int>(order[axis])] = axis;
+    if (has_axis(along.axes, static_cast<int>(order[axis]))) axes |= axis_bit(axis);
+  }
+  const Array found =
+      place_in_row_major_order(which, permute(array, order), permute(places, order), {axes, true, along.nan});
+  return reshape(permute(found, back), reduced_shape(array.shape, along.axes, along.keep_dims));
 }
 
 /// A loop over this many elements takes less than the several operations above would.
@@ -194,7 +196,7 @@ Array extreme_place(Op which, const Array& array, const Along& along) {
   if (is_few && !is_half(array.dtype) && is_on_host(array)) {
     return positions_among(length, place_by_looping(which, array, along, length));
   }
-  return positions_among(length, place_by_kernels(which, array, along, length));
+  return positions_among(length, place_by_kernels(which, array, along));
 }
 
 Array leading_places(Op which, const Array& array, std::int64_t count, int axis) {

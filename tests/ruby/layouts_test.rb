@@ -88,6 +88,7 @@ class LayoutsTest < Minitest::Test
     cases = [[:argmax, { axis: 0 }], [:argmin, { axis: 0, nan: true }], [:max_index, {}], [:argmax, { nan: true }]]
     cases.each { |name, options| assert_equal singles.send(name, **options), doubles.send(name, **options) }
     assert_equal singles.transpose.reverse(1).argmin(axis: 1), doubles.transpose.reverse(1).argmin(axis: 1)
+    assert_equal singles.transpose.max_index, doubles.transpose.max_index
     rows = Array.new(140) { @random.rand(131) }
     assert_equal singles[rows, true].argmax(axis: 0), doubles[rows, true].argmax(axis: 0)
   end
@@ -132,6 +133,14 @@ class LayoutsTest < Minitest::Test
     rows = Numo::Int64.zeros(3, 400_003)
     [[0, -1], [1, 399_871], [1, -1], [2, 399_872]].each { |at| rows[*at] = 2**62 }
     assert_array [400_002, 399_871, 399_872], stored(rows).argmax(axis: 1)
+  end
+
+  def test_a_chain_of_selections_stops_compiling
+    order = (0...200).to_a.shuffle(random: @random)
+    view = stored(Fumo::Int32.new(200, 500).seq)
+    turns = ->(count) { count.times { stored((view = view[order, true]).sum(axis: 1)) } }
+    turns[12]
+    assert_compiles(0) { turns[12] }
   end
 
   # A list that only a kernel has seen, and its positions.
