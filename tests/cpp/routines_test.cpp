@@ -190,6 +190,11 @@ TEST_CASE("routines: scans take lines of any length and spacing") {
   }
 }
 
+TEST_CASE("routines: a scan's segments may hold several tiles") {
+  check_scan(Op::Add, DType::Int64, {1, 1'100'001, 1}, small<std::int64_t>);
+  check_scan(Op::Add, DType::DFloat, {3, 4200, 130}, small<double>);
+}
+
 TEST_CASE("routines: scans add and multiply every kind of number") {
   for (const Dims& shape : {Dims{2, 1300, 1}, Dims{1, 70, 9}, Dims{1100, 3, 1}, Dims{1, 9001, 3}}) {
     check_scan(Op::Add, DType::Int8, shape, small<std::int8_t>);

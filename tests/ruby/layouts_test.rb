@@ -133,6 +133,7 @@ class LayoutsTest < Minitest::Test
     rows = Numo::Int64.zeros(3, 400_003)
     [[0, -1], [1, 399_871], [1, -1], [2, 399_872]].each { |at| rows[*at] = 2**62 }
     assert_array [400_002, 399_871, 399_872], stored(rows).argmax(axis: 1)
+    assert_array [400_002, 399_871, 399_872], stored(rows.transpose.dup).argmax(axis: 0)
   end
 
   def test_a_chain_of_selections_stops_compiling

@@ -85,13 +85,15 @@ void cut(Tiling& tiling, std::int64_t batches, DType dtype) {
   const bool adjoin = tiling.input.lines_adjoin || tiling.output.lines_adjoin;
   const std::int64_t narrowest = std::max({adjoin ? kLeastPieceBytes / size_of(dtype) : 0, tile_size / whole, 1L});
   std::int64_t width = widest;
-  while (width > narrowest && blocks(width) < kFullBlocks) width /= 2;
+  // The shortest pieces are worth it only to spare a second pass.
+  const auto wanted_blocks = [&] { return adjoin && width == 2 * narrowest ? kBusyBlocks : kFullBlocks; };
+  while (width > narrowest && blocks(width) < wanted_blocks()) width /= 2;
 
   const auto tiles = [&] { return groups_of(tile_size / width, tiling.length); };
   std::int64_t in_turn = tiles();
   if (in_turn > (blocks(width) < kBusyBlocks ? kFewTiles : kMostTiles)) {
     if (adjoin) width = widest;
-    in_turn = std::min(groups_of(2 * kFullBlocks, blocks(width) * tiles()), kMostTiles);
+    in_turn = std::min(groups_of(std::max(kFullBlocks / blocks(width), 1L), tiles()), kMostTiles);
   }
   tiling.width_bits = bits_of(width);
   tiling.height = static_cast<int>(tile_size / width);
