@@ -86,7 +86,7 @@ class DeviceShaper {
         if (instr.op != op) return false;
         const Affine& position = loops_.accesses[instr.access];
         const bool runs = op == Op::Store || std::abs(position.stride(last_).hint()) == 1;
-        return runs && !moves_whole_vectors(position, last_, kDeviceWidth);
+        return runs && (instr.in[1] != kNoValue || !moves_whole_vectors(position, last_, kDeviceWidth));
       });
     };
     kernel_.spread = in_pieces(Op::Store) > 0 || in_pieces(Op::Load) > kMostPiecewiseLoads;
