@@ -177,7 +177,8 @@ class ImmediateLoops final : public HostLoops {
   using ByType = std::array<T, kDTypes.size()>;
 
   [[gnu::noinline]] std::uint16_t learn(Op op, DType result, Operands operands) {
-    const Kernel lowered = jit::lower(kernel_of(op, result, operands), target_);
+    // Only a GPU has Clamp as a primitive, and Clip gives the same.
+    const Kernel lowered = jit::lower(kernel_of(op == Op::Clamp ? Op::Clip : op, result, operands), target_);
     const auto calls_math = [](const Instr& instr) { return jit::is_math_call(instr.op, instr.type); };
     if (target_ == Target::Cuda && std::ranges::any_of(lowered.code, calls_math)) return kDeclined;
     auto recipe = std::make_unique<Recipe>(lowered, loops_, operands, result);

@@ -242,6 +242,12 @@ class KernelShapesTest < Minitest::Test
     end
   end
 
+  def test_clipping_a_few_elements_on_the_host
+    source = "Fumo::SFloat[-3, -0.0, 4, Float::NAN].clip(-1, 2).to_a.inspect"
+
+    assert_equal "[-1.0, -0.0, 2.0, NaN]", in_child(source, env: { "FUMO_HOST_LIMIT" => nil })
+  end
+
   def test_many_reductions_in_one_kernel
     vector = sample(Fumo::DFloat, 8000)
     values = vector.to_a
