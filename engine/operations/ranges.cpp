@@ -40,9 +40,13 @@ Bounds measure(const Array& array) {
     });
   } else {
     const AxisSet axes = all_axes(array.rank());
-    const std::array ends{reduce(Op::Min, array, axes), reduce(Op::Max, array, axes)};
-    evaluate(ends);
-    bounds = {saturated(read_element(ends[0])), saturated(read_element(ends[1]))};
+    // As one array they take one trip from a device.
+    const Array ends =
+        map(Op::Select, cast(iota({2}, {1}), DType::Bit), reduce(Op::Max, array, axes), reduce(Op::Min, array, axes));
+    std::array<std::byte, 2 * sizeof(std::int64_t)> bytes{};
+    read_all(ends, bytes.data());
+    bounds = {saturated(Number::from_bytes(array.dtype, bytes.data())),
+              saturated(Number::from_bytes(array.dtype, bytes.data() + size_of(array.dtype)))};
   }
   if (can_remember(array)) {
     version_of(array.storage).bounds = bounds;

@@ -66,6 +66,14 @@ class TimelyErrorsTest < Minitest::Test
     assert_equal 190, values.sum
   end
 
+  def test_checking_an_index_array_waits_once
+    table = stored(Fumo::DFloat.new(LARGE).seq)
+    index = stored(Fumo::Int32.cast(table * 0.5))
+    picked = nil
+    assert_syncs(0..1) { picked = table[index] }
+    assert_equal LARGE / 2, picked[-1].to_i
+  end
+
   def test_known_ranges_need_no_flush
     values = stored(Fumo::Int32.new(LARGE).seq)
     assert_flushes(0) do
