@@ -133,8 +133,16 @@ class ReductionPrinter {
     for (int i = 1; i < run; ++i) {
       CudaPoint& point = code_.scope.points[i];
       point.exists = both(first.exists, std::format("{} < end - point", i));
-      code_.unflatten(std::format("{0} < end - point ? point + {0} : point", i),
-                      code_.name_axes(kernel_.outer_rank, kernel_.rank(), std::format("_{}", i), point));
+      // Counting on costs less than dividing again. A point past the end repeats the last.
+      std::string carry = std::format("({} < end - point)", i);
+      for (int axis = kernel_.rank() - 1; axis >= kernel_.outer_rank; --axis) {
+        const std::string& name = point.coordinates[axis] = std::format("c{}_{}", axis, i);
+        const std::string sum = std::format("{} + {}", code_.scope.points[i - 1].coordinates[axis], carry);
+        carry = name + "_wraps";
+        out_.line("const bool {} = {};", carry,
+                  axis == kernel_.outer_rank ? "false" : sum + " == " + code_.extent(axis));
+        out_.line("const Index {} = {} ? 0 : {};", name, carry, sum);
+      }
     }
   }
 
