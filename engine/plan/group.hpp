@@ -66,6 +66,7 @@ struct Group {
   int cost = 0;
   int arguments = 0;
   int buffers = 0;
+  int reductions = 0;
 
   [[nodiscard]] bool reduces() const { return reduced != 0; }
   [[nodiscard]] bool is_reduced(int axis) const { return has_axis(reduced, axis); }

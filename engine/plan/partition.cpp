@@ -15,6 +15,8 @@ constexpr int kArgumentBudget = kMaxArguments - 64;
 constexpr int kWordsPerSource = 2;
 // How many of the latest groups a value may share without being needed there.
 constexpr int kNeighbours = 4;
+// NVRTC's time grows faster than a kernel's count of reductions: a hundred take ten seconds.
+constexpr int kMostDeviceReductions = 12;
 
 struct StreamLimits {
   int related;    ///< The most buffers in a kernel.
@@ -30,6 +32,7 @@ class Partitioner {
       : values_(values),
         fuse_(fuse),
         streams_(target == Target::Cpu ? kHostStreams : kDeviceStreams),
+        on_device_(target == Target::Cuda),
         recomputation_(values),
         uses_(values.size()),
         stored_(values.size()),
@@ -142,6 +145,7 @@ class Partitioner {
       compute(id, {owner, placement.points[i]}, Item::Role::Own, placement.domain[i]);
     }
     if (stored_[id]) group.count_buffer();
+    if (value.is(NodeKind::Reduce)) ++group.reductions;
   }
 
   /// Groups run in the reverse of the order in which they are made, so the latest that needs a value runs first.
@@ -151,6 +155,7 @@ class Partitioner {
     const auto try_group = [&](int index) -> std::optional<Placement> {
       const std::vector<int> points = points_in(id, index);
       Group& group = groups_[index];
+      if (on_device_ && value.is(NodeKind::Reduce) && group.reductions >= kMostDeviceReductions) return std::nullopt;
       const bool usable = points.empty() ? group.buffers <= streams_.unrelated : points.front() != kNone;
       const std::int64_t copies = group.unrolled_axis == kNone ? 2 : 2 * kShortExtent;
       return fuse_ && usable && has_room(group, value, copies, false) ? join_group(group, value, points) : std::nullopt;
@@ -179,6 +184,7 @@ class Partitioner {
   bool fuse_;
   std::int64_t max_cost_ = settings().fusion_cost;
   StreamLimits streams_;
+  bool on_device_;
   Recomputation recomputation_;
   std::vector<std::vector<Use>> uses_;
   std::vector<Group> groups_;

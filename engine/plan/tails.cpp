@@ -7,6 +7,7 @@ namespace {
 
 // Each tail lengthens the compile, and makes the kernel of use to fewer plans.
 constexpr std::size_t kMostTails = 3;
+constexpr int kMostTailReductions = 6;
 // One block takes about as long over this many points as a launch does.
 constexpr std::int64_t kTailPoints = 1 << 13;
 // Every block reports to one counter. Those of more threads than the card holds would queue for it, unless they are
@@ -38,6 +39,7 @@ bool attach_tail(Step& step, const Group& group, const Step& next, const Group& 
   const bool copies = std::ranges::any_of(next.allocations, [](const Allocation& made) { return made.base >= 0; });
   const bool fits = head.tails.size() < kMostTails && step.arguments.size() + next.arguments.size() <= kMaxArguments;
   if (copies || !fits || tail.chunked() || !is_light(tail, next_group)) return false;
+  if (next_group.reductions > kMostTailReductions) return false;
   if (!head.chunked() && threads_for(head, group).hint() > kReportingThreads * head.width) return false;
 
   const Int needed = threads_for(tail, next_group);

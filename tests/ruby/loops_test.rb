@@ -54,6 +54,14 @@ class LoopsTest < Minitest::Test
     assert_equal 12.times.inject(0) { |shift, _| (total + 5000 * shift) % 5 }, result[0].to_i
   end
 
+  # One kernel for all of them would take many seconds to compile.
+  def test_a_gpu_gets_a_long_run_of_totals_in_short_kernels
+    x = stored(Fumo::Int64.new(60, 2000).seq)
+    total = 60.times.inject(Fumo::Int64.zeros(1)) { |sum, row| sum + x[row, true].sum }
+    counts = stats_during { assert_equal (0...x.size).sum, total[0].to_i }
+    assert_operator counts[:launches], :>=, 5 if Fumo.backend == :cuda
+  end
+
   def test_element_writes_stay_in_place_beside_a_pending_reader
     a = stored(D.zeros(LARGE))
     before = a + 1
