@@ -141,15 +141,17 @@ void CudaEvaluator::emit_stores(int id) {
   const Instr& instr = kernel_.code[id];
   const auto store_each = [&] {
     for (std::size_t point = 0; point < scope.points.size(); ++point) {
-      writer_.line("{}{} = {};", guarded(wanted(instr, point)), element(instr, point), value(instr.in[2], point));
+      writer_.line("{}{} = {};", guarded(both(scope.stores_if, wanted(instr, point))), element(instr, point),
+                   value(instr.in[2], point));
     }
   };
   if (!is_vector(instr) || instr.in[0] != kNoValue) return store_each();
   const std::string& whole = scope.points.back().exists;
   const std::string type = cuda_stored_type(instr.type);
   const int stored = instr.in[2];
-  writer_.line("{0}*reinterpret_cast<Four<{1}>*>(&{2}) = Four<{1}>{{{{{3}, {4}, {5}, {6}}}}};", guarded(whole), type,
-               element(instr, 0), value(stored, 0), value(stored, 1), value(stored, 2), value(stored, 3));
+  writer_.line("{0}*reinterpret_cast<Four<{1}>*>(&{2}) = Four<{1}>{{{{{3}, {4}, {5}, {6}}}}};",
+               guarded(both(scope.stores_if, whole)), type, element(instr, 0), value(stored, 0), value(stored, 1),
+               value(stored, 2), value(stored, 3));
   if (whole == scope.points.front().exists) return;
   writer_.line("else {{");
   store_each();

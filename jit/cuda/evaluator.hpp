@@ -35,6 +35,8 @@ struct CudaPoint {
 /// What is available at one place in the loops. Leaving a loop restores the scope from before it.
 struct CudaScope {
   std::vector<CudaPoint> points;
+  /// A further condition for every store, or empty.
+  std::string stores_if;
   /// The axes along which the points differ.
   AxisSet varying = 0;
   /// The points are neighbours along the wide axis, the first at a multiple of four.

@@ -33,9 +33,11 @@ class ReductionPrinter {
     out_.line("const Index lane = threadIdx.x / stride & (lanes - 1);");
     out_.line("const Index output = (Index(block) * rows + {}) * {};",
               kernel_.order.across ? "(threadIdx.x & (rows - 1))" : "threadIdx.x / lanes", outputs_);
-    // A thread past the last output repeats the first, because it has to reach the barriers.
+    // A thread past the last output has to reach the barriers. It repeats the first in all but the stores, because a
+    // total may become a gather's position.
     out_.line("const bool live = output < {};", code_.product(0, kernel_.outer_rank));
-    outer_ = {std::vector<std::string>(kernel_.rank()), "live", false};
+    outer_ = {std::vector<std::string>(kernel_.rank()), "", false};
+    code_.scope.stores_if = "live";
     code_.unflatten("live ? output : 0", code_.name_axes(0, kernel_.outer_rank, "", outer_));
     out_.line("const Index length = {};", code_.product(kernel_.outer_rank, kernel_.rank()));
     const std::string chunk = CudaEvaluator::integer(kernel_.order.chunk);
@@ -46,7 +48,7 @@ class ReductionPrinter {
     if (outputs_ > 1) code_.take_neighbours(outer_, "");
     code_.evaluate(early_loads(false));
     for (std::size_t pass = 0; pass < dependence_.passes.size(); ++pass) print_pass(pass);
-    for (CudaPoint& point : code_.scope.points) point.exists = "live && lane == 0";
+    code_.scope.stores_if = "live && lane == 0";
     code_.evaluate(dependence_.final_stores);
     return widest_total() * kernel_.threads * outputs_;
   }
@@ -119,7 +121,7 @@ class ReductionPrinter {
       out_.line("for (int turn = 0; turn < {}; ++turn) {{", kernel_.held);
       out_.line("const bool inside = begin + (turn * Index(lanes) + lane) * {} < end;", run);
       out_.line("const Index point = inside ? begin + (turn * Index(lanes) + lane) * {} : 0;", run);
-      first.exists = "live && inside";
+      first.exists = "inside";
     } else {
       const auto size = std::ssize(needed_by(kernel_, work, std::vector<bool>(kernel_.code.size())));
       out_.line("#pragma unroll {}", size * outputs_ <= kShortLoop ? std::max(kPointsInFlight / run, 4) : 1);
@@ -160,7 +162,7 @@ class ReductionPrinter {
     for (std::size_t point = 0; point < code_.scope.points.size(); ++point) {
       const std::string total = std::format("v{}.at[{}]", id, point % outputs_);
       const std::string& exists = code_.scope.points[point].exists;
-      out_.line("{}{} = {};", exists == outer_.exists ? "" : "if (" + exists + ") ", total,
+      out_.line("{}{} = {};", exists.empty() ? "" : "if (" + exists + ") ", total,
                 combination(id, total, code_.value(kernel_.code[id].in[0], point)));
     }
     if (kernel_.relay == 0) return;

@@ -248,6 +248,18 @@ class KernelShapesTest < Minitest::Test
     assert_equal "[-1.0, -0.0, 2.0, NaN]", in_child(source, env: { "FUMO_HOST_LIMIT" => nil })
   end
 
+  # A block's spare threads gather too, so their totals must be real ones.
+  def test_totals_as_a_gathers_positions
+    table = stored(Fumo::DFloat.new(97).seq * 2)
+    [[40, 300, 0], [300, 20, 1], [51, 301, 1]].each do |rows, columns, axis|
+      matrix = sample(Fumo::Int32, rows, columns)
+      lines = axis == 1 ? matrix.to_a : matrix.to_a.transpose
+      expected = lines.map { |line| line.map { _1.clamp(0, 96) }.min * 2 + 1.0 }
+
+      assert_array expected, table[matrix.clip(0, 96).min(axis: axis)] + 1
+    end
+  end
+
   def test_many_reductions_in_one_kernel
     vector = sample(Fumo::DFloat, 8000)
     values = vector.to_a
