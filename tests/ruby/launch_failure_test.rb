@@ -31,18 +31,18 @@ class LaunchFailureTest < Minitest::Test
   end
 
   def test_short_writes_that_wait_in_the_queue_happen_or_raise
-    terms = stored(floats(100) + 1)
-    x = stored(floats(5000) * 0)
+    terms = stored(floats(2000) + 1)
+    x = stored(floats(100_000) * 0)
     written = with_fault("stand_in_fail_after", Fiddle::TYPE_INT, 10, INVALID_VALUE) do
       (0...40).select do |i|
-        x[(i * 100)...(i * 100 + 100)] = terms
+        x[(i * 2000)...(i * 2000 + 2000)] = terms
       rescue CUDA::RuntimeError
         false
       end
     end
 
     assert_includes 1...40, written.size
-    assert_array Array.new(50) { written.include?(_1) ? 5050 : 0 }, x.reshape(50, 100).sum(axis: 1)
+    assert_array Array.new(50) { written.include?(_1) ? 2_001_000 : 0 }, x.reshape(50, 2000).sum(axis: 1)
   end
 
   # With no pool, freeing the write's temporary submits the queue, and cannot raise.
