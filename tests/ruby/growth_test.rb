@@ -17,7 +17,8 @@ class GrowthTest < Minitest::Test
   PRELUDE = <<~RUBY
     D = Numo::DFloat
     def zeros = D.new(5000).seq(0, 0)
-    def given(value, count) = D.from_binary([value].pack("d") * count)
+    $given = 0
+    def given(value, count) = D.from_binary(([value].pack("d") * count).tap { $given += _1.bytesize })
   RUBY
 
   PROGRAMS.each do |name, source|
@@ -25,14 +26,15 @@ class GrowthTest < Minitest::Test
       skip "too long for the stand-in" if ENV.key?("CUDA_STAND_IN")
       short, long, peak = in_child(<<~RUBY, feature: "fumo/numo")
         #{PRELUDE}
-        def work = Fumo.stats.then { _1.values_at(:operations, :immediate, :launches).sum + _1[:bytes_copied] / 40_000 }
+        def work = Fumo.stats.then { _1.values_at(:operations, :immediate, :launches).sum + (_1[:bytes_copied] + $given) / 40_000 }
         [#{1000 * SCALE}, #{10_000 * SCALE}].map do |n|
           before = work
           raise "wrong answer" unless (#{source})
           work - before
         end << Fumo.stats[:peak_bytes]
       RUBY
-      assert_operator long, :<=, (12 * short) + 10
+      # A long run on a GPU also uploads each input, to free the host's copy.
+      assert_operator long, :<=, ((Fumo.backend == :cuda ? 24 : 12) * short) + 10
       assert_operator peak, :<, (Fumo.backend == :cuda ? 600 : 100 + (SCALE / 10)) << 20
     end
   end
