@@ -19,16 +19,20 @@ bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
   return fastest >= 0 && !has_axis(axes, fastest);
 }
 
+Dims result_shape(const Array& array, AxisSet axes, bool keep_dims) {
+  Dims shape;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    if (keep_dims || !has_axis(axes, axis)) shape.push_back(has_axis(axes, axis) ? 1 : array.shape[axis]);
+  }
+  return shape;
+}
+
 Array reduce_in_order(Op combine, const Array& array, AxisSet axes, bool keep_dims, bool across) {
   if (is_half(array.dtype)) {
     return cast(reduce_in_order(combine, cast(array, DType::SFloat), axes, keep_dims, across), array.dtype);
   }
-  Dims kept = array.shape;
-  Dims shape;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    if (has_axis(axes, axis)) kept[axis] = 1;
-    if (keep_dims || !has_axis(axes, axis)) shape.push_back(kept[axis]);
-  }
+  const Dims kept = result_shape(array, axes, true);
+  const Dims shape = result_shape(array, axes, keep_dims);
   if (array.size() == 0) return filled(identity_of(combine, array.dtype), shape);
   if (kept == array.shape) return reshape(map(combine, identity_of(combine, array.dtype), array), shape);
 
@@ -50,10 +54,8 @@ Array tidy(Array array) {
   return array;
 }
 
-}  // namespace
-
-Array in_memory_order(const Array& array, AxisSet axes) {
-  if (array.indexed() || array.size() <= kFewPoints || array.contiguous()) return array;
+/// Those of `axes` along which the array moves: as they come, and from the longest stride to the shortest.
+std::array<Dims, 2> moving_axes(const Array& array, AxisSet axes) {
   Dims moving;
   for (int axis = 0; axis < array.rank(); ++axis) {
     if (has_axis(axes, axis) && array.shape[axis] > 1 && array.strides[axis] != 0) moving.push_back(axis);
@@ -61,18 +63,40 @@ Array in_memory_order(const Array& array, AxisSet axes) {
   Dims sorted = moving;
   std::ranges::sort(
       sorted, {}, [&](std::int64_t axis) { return std::pair(-std::abs(array.strides[static_cast<int>(axis)]), axis); });
-  Array walked = array;
-  for (const auto [to, from] : std::views::zip(moving, sorted)) {
-    walked.shape[static_cast<int>(to)] = array.shape[static_cast<int>(from)];
-    walked.strides[static_cast<int>(to)] = array.strides[static_cast<int>(from)];
+  return {moving, sorted};
+}
+
+Array with_axes_moved(const Array& array, const Dims& sources, const Dims& places) {
+  Array moved = array;
+  for (const auto [from, to] : std::views::zip(sources, places)) {
+    moved.shape[static_cast<int>(to)] = array.shape[static_cast<int>(from)];
+    moved.strides[static_cast<int>(to)] = array.strides[static_cast<int>(from)];
   }
-  return walked;
+  return moved;
+}
+
+bool has_any_order(const Array& array) { return array.indexed() || array.size() <= kFewPoints || array.contiguous(); }
+
+}  // namespace
+
+Array in_memory_order(const Array& array, AxisSet axes) {
+  if (has_any_order(array)) return array;
+  const auto [moving, sorted] = moving_axes(array, axes);
+  return with_axes_moved(array, sorted, moving);
 }
 
 Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
   const Array walked = in_memory_order(array, axes);
   const Dims strides = walked.indexed() ? row_major_strides(walked.shape) : walked.strides;
-  return reduce_in_order(combine, walked, axes, keep_dims, is_across(walked.shape, strides, axes));
+  const bool across = is_across(walked.shape, strides, axes);
+  if (across && !has_any_order(walked)) {
+    // Neighbouring outputs must be neighbours in memory, so the result is computed transposed.
+    if (const auto [kept, sorted] = moving_axes(walked, ~axes); !kept.empty() && kept.back() != sorted.back()) {
+      const Array totals = reduce_in_order(combine, with_axes_moved(walked, sorted, kept), axes, true, true);
+      return reshape(with_axes_moved(totals, kept, sorted), result_shape(array, axes, keep_dims));
+    }
+  }
+  return reduce_in_order(combine, walked, axes, keep_dims, across);
 }
 
 Array sum_of_products(const Array& a, const Array& b, AxisSet axes, bool keep_dims, bool unrounded) {
