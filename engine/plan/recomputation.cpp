@@ -43,7 +43,9 @@ bool is_per_row(const Group& group, const Point& point) {
 
 }  // namespace
 
-bool can_unroll(const Value& value) { return !value.length.varies() && value.length.hint() <= kSequentialPoints; }
+bool can_unroll(const Value& value) {
+  return !value.streams && !value.length.varies() && value.length.hint() <= kSequentialPoints;
+}
 
 int own_cost(const Value& value, bool unrolled) {
   switch (value.node.kind) {

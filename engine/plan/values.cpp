@@ -64,6 +64,13 @@ Operand read_operand(const FlushEdge& edge, const Value& reader, IntegerReader& 
   return operand;
 }
 
+bool streams_rows(const Value& value) {
+  constexpr std::int64_t kManyPoints = 1 << 18;
+  const std::int64_t points = product(value.operands[0].shape).hint();
+  return !value.node.across && points >= kManyPoints && points > kShortExtent * value.size.hint() &&
+         points <= 2 * value.footprint;
+}
+
 /// Sets the reduction's order. While that has chunks, moves the reduction into a stage of its own and makes it
 /// reduce the stage's results instead.
 void split_reduction(Value& value, Target target, int& slots, std::vector<Value>& values) {
@@ -84,6 +91,7 @@ void split_reduction(Value& value, Target target, int& slots, std::vector<Value>
     stage.shape.insert(stage.shape.begin() + axis, chunks);
     stage.size = value.size * chunks;
 
+    value.streams = false;
     value.node.across = value.order.across;
     value.node.option = static_cast<std::int64_t>(axis_bit(static_cast<int>(axis)));
     value.operands[0] = {static_cast<int>(values.size()), stage.shape, dense_position(0, stage.shape), true};
@@ -116,7 +124,15 @@ std::vector<Value> trace_values(const FlushGraph& graph, const std::vector<bool>
       value.operands.push_back(read_operand(node.edges[i], value, integers));
       if (node.edges[i].source >= 0) value.operands.back().source = value_of_node[node.edges[i].source];
     }
-    if (value.is(NodeKind::Reduce)) split_reduction(value, target, slots, values);
+    for (const Operand& operand : value.operands) {
+      if (operand.source >= 0) value.footprint = std::max(value.footprint, values[operand.source].footprint);
+    }
+    if (value.is(NodeKind::Reduce)) {
+      value.streams = target == Target::Cuda && streams_rows(value);
+      split_reduction(value, target, slots, values);
+    }
+    const bool reads_through = value.is(NodeKind::Map) || value.is(NodeKind::Constant) || value.is(NodeKind::Iota);
+    if (!reads_through) value.footprint = value.size.hint();
     value_of_node.push_back(static_cast<int>(values.size()));
     values.push_back(std::move(value));
   }

@@ -28,6 +28,11 @@ struct Value {
   /// a new last one otherwise.
   BasicOrder<Int> order;
   Int length;
+  /// The size of the largest array that it reads, through any maps.
+  std::int64_t footprint = 0;
+  /// Of a Reduce on a GPU: it reads many rows from memory, so a thread that took a whole one would waste most of each
+  /// load.
+  bool streams = false;
 
   [[nodiscard]] bool is(NodeKind kind) const { return node.kind == kind; }
   [[nodiscard]] bool chunked() const { return order.chunk.hint() != 0; }
