@@ -44,7 +44,9 @@ BasicOrder<Int> device_row_order(const Int& outputs, const Int& length) {
   // As few lanes as can hold the row in registers, unless more are needed to fill the card.
   const Int points = power_of_two_above(length);
   const Int to_fill = min(min(points / kDeviceWidth, kChunkLanes), power_of_two_above(divide_up(kIdleCard, outputs)));
-  const Int lanes = clamp(max(points / kDeviceMaxHeld, to_fill), 8, kMostRowLanes);
+  // A long row has work enough for a block, whose threads are many if each holds only a few points.
+  const Int to_spread = points > 512 ? min(points / 8, kChunkLanes) : Int(0);
+  const Int lanes = clamp(max(points / kDeviceMaxHeld, max(to_fill, to_spread)), 8, kMostRowLanes);
   // Rows that do not start at whole vectors are better moved an element at a time.
   const bool ragged = outputs > 1 && length > 8 * kDeviceMaxHeld && length % kDeviceWidth > 0;
   return {lanes, ragged ? 1 : kDeviceWidth, 0, false};

@@ -14,6 +14,7 @@ constexpr int kRunCost = 200;
 constexpr int kRunArguments = kMaxArguments - 64;
 // A thread holds four rows of each value if those take at most this many bytes a point.
 constexpr int kLightBytes = 4;
+constexpr std::int64_t kWideRow = 1024;
 constexpr int kMostBytes = 32;
 
 struct TileLimits {
@@ -21,16 +22,16 @@ struct TileLimits {
   Step2d margin;
 };
 
-TileLimits limits_for(std::size_t rank, std::int64_t bytes) {
-  if (rank == 1) return {{.threads{1, 256}, .rows = 1}, {0, 32}};
-  const int rows = bytes <= kLightBytes ? 4 : 2;
-  const int margin = 5;
-  return {{.threads{16, 16}, .rows = rows}, {rows == 2 ? 3 : margin, rows == 2 ? 4 : margin}};
+TileLimits limits_for(const Group& group, std::int64_t bytes) {
+  if (group.extents.size() == 1) return {{.threads{1, 256}, .rows = 1}, {0, 32}};
+  if (bytes > kLightBytes) return {{.threads{16, 16}, .rows = 2}, {3, 4}};
+  // Less of a wide tile is margin.
+  return {{.threads{16, group.extents.back().hint() >= kWideRow ? 32 : 16}, .rows = 4}, {5, 5}};
 }
 
 bool suits_tiles(const Group& group, const std::vector<Value>& values) {
   if (group.call != kNone || group.reduces() || group.extents.empty() || group.extents.size() > 2) return false;
-  const Step2d size = limits_for(group.extents.size(), 0).tile.size();
+  const Step2d size = limits_for(group, 0).tile.size();
   // What a tile computes in its margin is arbitrary, so it must never become an address.
   const auto is_indirect = [&](const Item& item) {
     const Value& value = values[item.value];
@@ -86,7 +87,7 @@ Run longest_run(std::span<const Group> groups, const std::vector<Value>& values)
     for (const int id : reads->values) own_bytes += size_of(values[id].node.dtype);
     bytes = std::max(bytes, own_bytes);
     margin = {margin[0] + reads->reach[0], margin[1] + reads->reach[1]};
-    auto [tile, most] = limits_for(group.extents.size(), bytes);
+    auto [tile, most] = limits_for(group, bytes);
     if (bytes > kMostBytes || margin[0] > most[0] || margin[1] > most[1]) break;
     for (const Item& item : group.items) {
       if (item.role == Item::Role::Own) owned.insert(item.value);

@@ -13,10 +13,8 @@ constexpr std::int64_t kTailPoints = 1 << 13;
 // Every block reports to one counter. Those of more threads than the card holds would queue for it, unless they are
 // long.
 constexpr std::int64_t kReportingThreads = 1 << 18;
-// Up to this size a kernel is no slower for having its threads in a few large blocks.
-constexpr std::int64_t kRegroupedPoints = 1 << 18;
 
-/// Whether it leaves a block of any size enough registers.
+/// Whether it takes so few registers that the kernel before it keeps its threads.
 bool is_light(const Kernel& kernel, const Group& group) {
   return !kernel.tiled() && group.cost <= 200 && kernel.held * std::max(kernel.order.run, kernel.width) <= 16;
 }
@@ -43,16 +41,18 @@ bool attach_tail(Step& step, const Group& group, const Step& next, const Group& 
   if (!head.chunked() && threads_for(head, group).hint() > kReportingThreads * head.width) return false;
 
   const Int needed = threads_for(tail, next_group);
-  const bool regroups = !head.chunked() && product(group.extents).hint() <= kRegroupedPoints && is_light(head, group);
-  int threads = head.threads;
-  while (regroups && threads < kMostBlockThreads && (needed.varies() || needed.hint() > threads)) threads *= 2;
-  if (threads < tail.threads || product(next_group.extents).hint() > kTailPoints || !at_most(needed, threads))
+  const int width = !tail.reduces() && needed.hint() > head.threads ? kDeviceWidth : 1;
+  if (tail.threads > head.threads || product(next_group.extents).hint() > kTailPoints ||
+      !at_most(needed, std::int64_t{head.threads} * width))
     return false;
 
   auto joined = std::make_shared<Kernel>(head);
-  joined->tails.push_back(tail);
-  joined->threads = threads;
-  for (Kernel& part : joined->tails) part.threads = threads;
+  Kernel& part = joined->tails.emplace_back(tail);
+  part.threads = head.threads;
+  if (width > 1) {
+    part.flat = true;
+    part.width = width;
+  }
   step.kernel = std::move(joined);
   step.members.append_range(next.members);
   step.allocations.append_range(next.allocations);

@@ -32,6 +32,31 @@ class KernelShapesTest < Minitest::Test
     end
   end
 
+  def test_a_stencil_on_long_rows
+    [[65, 1028], [64, 1027]].each do |shape|
+      grid = sample(Fumo::SFloat, *shape)
+      expected = 3.times.inject(grid.to_a) { |rows, _| plain_stencil(rows) }
+      3.times do
+        grid[1..-2, 2..-2] = grid[1..-2, 2..-2] * 0.5 + (grid[..-3, 2..-2] - grid[2.., 3..] + grid[1..-2, ..-4]) * 0.25
+      end
+
+      assert_array expected, grid
+    end
+  end
+
+  def test_many_short_rows_take_one_launch
+    [[33_000, 8], [9000, 30]].each do |shape|
+      matrix = sample(Fumo::Int32, *shape)
+      expected = matrix.to_a.map do |row|
+        row.max.then { |top| row.map { top - _1 } }.then { |gaps| gaps.sum.then { |sum| gaps.map { _1 + sum } } }
+      end
+      gaps = matrix.max(axis: 1, keepdims: true) - matrix
+      result = gaps + Fumo::Int32.cast(gaps.sum(axis: 1, keepdims: true))
+
+      assert_launches(on_gpu? ? 1 : 1..3) { assert_array expected, result }
+    end
+  end
+
   def test_a_stencil_keeps_the_steps_that_are_asked_for
     wave = [sample(Fumo::Int32, 5001), sample(Fumo::Int32, 5001) + 1]
     expected = wave.map(&:to_a)
@@ -177,6 +202,8 @@ class KernelShapesTest < Minitest::Test
     assert_equal planes.flatten.sum, cube.sum.to_i
     assert_array [planes.transpose.map { [_1.flatten.max] }], cube.max(axis: [0, 2], keepdims: true)
     assert_array planes.map { _1.flatten.sum }, cube.sum(axis: [1, 2])
+    assert_array planes.map { |plane| plane.map(&:sum) }, cube.sum(axis: 2)
+    assert_array planes.map { |plane| [plane.transpose.map(&:min)] }, cube.min(axis: 1, keepdims: true)
   end
 
   def test_compound_reductions_of_a_transposed_view
@@ -191,7 +218,7 @@ class KernelShapesTest < Minitest::Test
   end
 
   def test_rows_of_every_kind
-    [[300, 12], [300, 30], [7, 333], [130, 8200]].each do |shape|
+    [[300, 12], [300, 30], [7, 333], [140, 700], [130, 8200]].each do |shape|
       matrix = sample(Fumo::SFloat, *shape)
       expected = matrix.to_a.map { |row| row.sum.then { |total| row.map { _1 - total } } }
 
