@@ -118,7 +118,12 @@ class DeviceShaper {
       };
       if (any_access(runs_along)) return axis;
     }
-    return kNoValue;
+    // Where a gather runs is not known, but it is not along an axis that it jumps.
+    const auto jumps = [&](const Instr& instr, const Affine& position) {
+      return instr.op == Op::Load && instr.in[1] != kNoValue &&
+             std::abs(position.stride(last_).hint()) > kSectorColumns;
+    };
+    return last_ > 0 && any_access(jumps) ? 0 : kNoValue;
   }
 
   /// Bands are padded with idle threads. In every replay those must be few enough to count in 31 bits.

@@ -1,5 +1,7 @@
 // A map gives each thread `width` points of a row. With a band axis, threads go across a few columns, then down the
 // band, so that a warp fills whole sectors of operands that lie either way.
+#include <algorithm>
+
 #include "jit/cuda/loops.hpp"
 
 namespace fumo::jit {
@@ -25,6 +27,9 @@ std::string place_in_bands(CudaWriter& out, CudaEvaluator& code, const Kernel& k
            columns * kernel.width);
   digits[kernel.band_axis] = {"band", "bands"};
   digits.back() = {"strip", "strips"};
+  // A gather that comes back to a strip's sectors soon finds them in the cache.
+  const auto gathers = [](const Instr& instr) { return instr.op == Op::Load && instr.in[1] != kNoValue; };
+  if (std::ranges::any_of(kernel.code, gathers)) std::ranges::rotate(digits, digits.end() - 1);
   digits.push_back({"row", std::to_string(rows)});
   digits.push_back({"column", std::to_string(columns)});
   code.unflatten("thread", digits);

@@ -178,6 +178,15 @@ class KernelShapesTest < Minitest::Test
     end
   end
 
+  def test_gathering_from_a_transposed_view
+    [[172, 200], [203, 171], [21, 23, 75]].each do |shape|
+      view = sample(Fumo::Int32, *shape).transpose
+      places = Array.new(shape[-1] + 3) { _1 * 7 % shape[-1] }
+
+      assert_array view.to_a.values_at(*places), view[stored(Fumo::Int32.cast(places)), false] * 1
+    end
+  end
+
   def test_a_transposed_middle_axis
     cube = sample(Fumo::Int16, 5, 100, 70)
 
