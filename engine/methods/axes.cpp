@@ -51,18 +51,6 @@ std::int64_t row_length(const Dims& shape, AxisSet axes) {
   return length;
 }
 
-Dims reduced_shape(const Dims& shape, AxisSet axes, bool keep_dims) {
-  Dims result;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (!has_axis(axes, axis)) {
-      result.push_back(shape[axis]);
-    } else if (keep_dims) {
-      result.push_back(1);
-    }
-  }
-  return result;
-}
-
 Array to_rows(const Array& array, AxisSet axes) {
   const Dims shape{row_length(array.shape, ~axes), row_length(array.shape, axes)};
   return in_shape(are_last(array.rank(), axes) ? array : permute(array, row_order(array.rank(), axes)), shape);

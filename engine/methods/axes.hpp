@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "engine/array.hpp"
+#include "engine/operations/reduced_shape.hpp"
 
 namespace fumo {
 
@@ -20,7 +21,6 @@ struct Along {
 namespace methods {
 
 std::int64_t row_length(const Dims& shape, AxisSet axes);
-Dims reduced_shape(const Dims& shape, AxisSet axes, bool keep_dims);
 
 /// [rows, length], for reading.
 Array to_rows(const Array& array, AxisSet axes);

@@ -5,6 +5,7 @@
 #include "engine/collection.hpp"
 #include "engine/immediate.hpp"
 #include "engine/operations/memory_order.hpp"
+#include "engine/operations/reduced_shape.hpp"
 #include "engine/record.hpp"
 
 namespace fumo {
@@ -19,20 +20,12 @@ bool is_across(const Dims& shape, const Dims& strides, AxisSet axes) {
   return fastest >= 0 && !has_axis(axes, fastest);
 }
 
-Dims result_shape(const Array& array, AxisSet axes, bool keep_dims) {
-  Dims shape;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    if (keep_dims || !has_axis(axes, axis)) shape.push_back(has_axis(axes, axis) ? 1 : array.shape[axis]);
-  }
-  return shape;
-}
-
 Array reduce_in_order(Op combine, const Array& array, AxisSet axes, bool keep_dims, bool across) {
   if (is_half(array.dtype)) {
     return cast(reduce_in_order(combine, cast(array, DType::SFloat), axes, keep_dims, across), array.dtype);
   }
-  const Dims kept = result_shape(array, axes, true);
-  const Dims shape = result_shape(array, axes, keep_dims);
+  const Dims kept = reduced_shape(array.shape, axes, true);
+  const Dims shape = reduced_shape(array.shape, axes, keep_dims);
   if (array.size() == 0) return filled(identity_of(combine, array.dtype), shape);
   if (kept == array.shape) return reshape(map(combine, identity_of(combine, array.dtype), array), shape);
 
@@ -93,7 +86,7 @@ Array reduce(Op combine, const Array& array, AxisSet axes, bool keep_dims) {
     // Neighbouring outputs must be neighbours in memory, so the result is computed transposed.
     if (const auto [kept, sorted] = moving_axes(walked, ~axes); !kept.empty() && kept.back() != sorted.back()) {
       const Array totals = reduce_in_order(combine, with_axes_moved(walked, sorted, kept), axes, true, true);
-      return reshape(with_axes_moved(totals, kept, sorted), result_shape(array, axes, keep_dims));
+      return reshape(with_axes_moved(totals, kept, sorted), reduced_shape(array.shape, axes, keep_dims));
     }
   }
   return reduce_in_order(combine, walked, axes, keep_dims, across);
